@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Someone's wasmbay.lock [default: your own, to restore missing or changed files]
+    /// Someone's wasmbay.lock, or its folder [default: your own, to restore missing or changed files]
     file: Option<PathBuf>,
     #[command(flatten)]
     consent: Consent,
@@ -18,6 +18,7 @@ pub struct Args {
 
 pub async fn run(args: Args, home: Home) -> Result<()> {
     let path = args.file.as_deref().map_or(home.lock_file(), typed_path);
+    let path = if path.is_dir() { path.join("wasmbay.lock") } else { path };
     ensure!(path.exists(), "there is no {}; name the lock file to install from", path.display());
     let entries = Lock::load(&path)?.plugins;
     let intake = Intake::new(home.clone(), args.consent)?;

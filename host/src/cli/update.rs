@@ -17,10 +17,15 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, home: Home) -> Result<()> {
-    let locked = Lock::load(&home.lock_file())?.plugins.into_keys();
+    let locked = Lock::load(&home.lock_file())?.plugins;
+    // A download whose file is missing is known to the lock file alone.
+    let find = |name: &String| match locked.keys().find(|id| ***id == **name) {
+        Some(id) => Ok(id.clone()),
+        None => Installed::find(&home, name).map(|installed| installed.id),
+    };
     let ids: BTreeSet<_> = match &args.names[..] {
-        [] => Installed::all(&home).into_iter().map(|installed| installed.id).chain(locked).collect(),
-        names => names.iter().map(|name| Ok(Installed::find(&home, name)?.id)).collect::<Result<_>>()?,
+        [] => Installed::all(&home).into_iter().map(|installed| installed.id).chain(locked.keys().cloned()).collect(),
+        names => names.iter().map(find).collect::<Result<_>>()?,
     };
     let intake = Intake::new(home, Consent { yes: args.yes, replace: false })?;
     let mut all_succeeded = true;

@@ -3,7 +3,7 @@
 use crate::capability::http::Network;
 use crate::config::is_loopback;
 use crate::model::{Digest, limits};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response, redirect};
@@ -31,9 +31,21 @@ pub fn downloader(network: &Network, server: &Url) -> Result<Client> {
     Ok(builder(network, server)?.read_timeout(limits::DOWNLOAD_SILENCE).build()?)
 }
 
-/// No error names the URL, which may hold a token.
+/// No error names more of the URL than its server, since the rest may hold a token.
 pub async fn send(request: RequestBuilder) -> Result<Response> {
-    Ok(request.send().await.map_err(reqwest::Error::without_url)?)
+    request.send().await.map_err(|error| {
+        let server = error.url().map_or("the server".into(), |url| url.origin().ascii_serialization());
+        let (is_unreachable, error) = (error.is_connect() || error.is_timeout(), Error::from(error.without_url()));
+        if !is_unreachable {
+            return error;
+        }
+        let cause = error.root_cause().to_string();
+        let advice = match cause.contains("certificate") {
+            true => "if your organization has its own authority, set `ca_file` in wasmbay.toml",
+            false => "check the address and the network, and set `proxy` in wasmbay.toml if you need one",
+        };
+        anyhow!("cannot reach {server}: {cause}; {advice}")
+    })
 }
 
 /// A manifest, a signature or a token.
