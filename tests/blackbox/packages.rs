@@ -193,11 +193,12 @@ fn doctor_finds_a_missing_download_and_an_invalid_lock_file() {
 #[test]
 fn what_a_killed_install_staged_is_deleted_by_a_later_one() {
     let bay = Bay::with(&["echo"]);
-    let [old, fresh] = [".staged-old", ".staged-fresh"].map(|name| bay.plugins().join(name));
-    fs::File::create(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    fs::write(&fresh, "").unwrap();
+    let [abandoned, in_use] = [".wasmbay-staged-a", ".wasmbay-staged-b"].map(|name| bay.plugins().join(name));
+    fs::write(&abandoned, "half").unwrap();
+    let writer = fs::File::create(&in_use).unwrap();
+    writer.lock().unwrap();
     bay.run(&["add", "lottery"]).ok();
-    assert!(!old.exists() && fresh.exists());
+    assert!(!abandoned.exists() && in_use.exists());
 }
 
 #[test]

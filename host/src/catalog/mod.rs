@@ -133,7 +133,8 @@ impl Catalog {
     fn finish_load(self: Arc<Self>, id: &PluginId, attempt: u64, result: Result<Arc<Plugin>>) {
         // The build may be newer than the grants and the lock entry that were last read.
         let finish = |scanner: &mut Scanner| {
-            (scanner.is_stale(&self.home) && scanner.scan(&self)) | scanner.finish_load(id, attempt, result)
+            let has_news = scanner.is_stale(&self.home) && scanner.scan(&self);
+            has_news | (scanner.finish_load(id, attempt, result) && !scanner.batch(&self))
         };
         if !self.update(finish).is_loading() {
             tokio::task::spawn_blocking(move || self.loader.prune());

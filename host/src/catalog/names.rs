@@ -5,7 +5,7 @@
 
 use super::{Offer, Served};
 use crate::model::{Caller, Description, Failure, FailureKind, text};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 pub const STATUS_TOOL: &str = "wasmbay_status";
@@ -49,21 +49,20 @@ impl Names {
         let mut contested: HashMap<String, Vec<String>> =
             reserved.iter().map(|name| (name.to_string(), Vec::new())).collect();
         loop {
-            let mut counts = HashMap::<String, usize>::new();
-            claims.iter().for_each(|claim| *counts.entry(claim.name().into()).or_default() += 1);
-            contested.extend(counts.into_iter().filter(|(_, count)| *count > 1).map(|(name, _)| (name, Vec::new())));
+            let mut taken = HashSet::with_capacity(claims.len());
+            let repeated = claims.iter().map(Claim::name).filter(|name| !taken.insert(*name));
+            contested.extend(repeated.map(|name| (name.into(), Vec::new())));
             if !claims.iter().any(|claim| contested.contains_key(claim.name())) {
                 break;
             }
             claims.retain_mut(|claim| !contested.contains_key(claim.name()) || claim.try_next());
         }
-        let mut offers = BTreeMap::new();
-        for Claim { offer, mut tried, .. } in claims {
+        let offers = claims.into_iter().map(|Claim { offer, mut tried, .. }| {
             let name = tried.pop().expect("a claim has a name");
             tried.into_iter().for_each(|refused| contested.entry(refused).or_default().push(name.clone()));
-            offers.insert(name, offer);
-        }
-        Self { offers, contested }
+            (name, offer)
+        });
+        Self { offers: offers.collect(), contested }
     }
 
     pub fn get(&self, name: &str, caller: &Caller) -> Option<&Offer> {
@@ -146,7 +145,10 @@ impl Claim<'_> {
 /// Only `A-Za-z0-9_-`, and short enough. Where that loses too much, a hash keeps names apart.
 fn portable(name: &str, hashed: Option<&str>) -> String {
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    let mut portable = name.split(|c| !is_kept(c)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+    let mut portable = match name.chars().all(is_kept) {
+        true => name.into(),
+        false => name.split(|c| !is_kept(c)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_"),
+    };
     if hashed.is_some() || !name.is_ascii() || !(1..=MAX_LENGTH).contains(&portable.len()) {
         portable.truncate(MAX_LENGTH - HASH_LENGTH - 1);
         portable = format!("{portable}_{}", &blake3::hash(hashed.unwrap_or(name).as_bytes()).to_hex()[..HASH_LENGTH]);

@@ -6,7 +6,7 @@
 use super::{Offer, Served, template};
 use crate::model::{Caller, Failure, FailureKind, Object, PluginId, text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 const ESCAPED_IN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -17,6 +17,8 @@ pub struct Resources {
     pub templates: BTreeMap<String, Offer>,
     declared: HashMap<String, Vec<Offer>>,
     declared_templates: Vec<Offer>,
+    /// Their places in that list, by the length and the text of what comes before their first variable.
+    beginnings: BTreeMap<usize, HashMap<String, Vec<usize>>>,
 }
 
 /// The one resource or template that answers a URI.
@@ -55,6 +57,9 @@ impl Resources {
                 served.description().templates.iter().enumerate().filter(|(_, it)| is_shown(&it.uri))
             {
                 *template_counts.entry(template::shape(&resource.uri)).or_default() += 1;
+                let beginning = template::beginning(&resource.uri);
+                let alike = resources.beginnings.entry(beginning.len()).or_default().entry(beginning.into());
+                alike.or_default().push(resources.declared_templates.len());
                 resources.declared_templates.push(offer(index));
             }
         }
@@ -102,7 +107,8 @@ impl Resources {
         };
         let mut matches: Vec<_> =
             self.declared.get(uri).into_iter().flatten().map(|offer| found(offer, false, Object::new())).collect();
-        for offer in &self.declared_templates {
+        let alike = self.beginnings.iter().filter_map(|(length, places)| places.get(uri.get(..*length)?));
+        for offer in alike.flatten().collect::<BTreeSet<_>>().into_iter().map(|at| &self.declared_templates[*at]) {
             if !matches.iter().any(|known| known.offer.served.id() == offer.served.id())
                 && let Some(variables) = template::variables(&offer.resource(true).uri, uri)
             {

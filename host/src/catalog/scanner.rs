@@ -3,7 +3,7 @@
 use super::vouching::{Verdict, Voucher};
 use super::{Catalog, Found, Served, Snapshot};
 use crate::capability::{Grants, Shared};
-use crate::config::{Config, Home, disk::Stamp, lock::Standing, real_path};
+use crate::config::{Config, Home, PluginConfig, disk::Stamp, lock::Standing, real_path};
 use crate::model::{PluginId, text};
 use crate::plugin::Plugin;
 use anyhow::Result;
@@ -15,6 +15,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 /// Build tools delete a file before they write the next. Its plugin serves on for this long.
 const ABSENCE_GRACE: Duration = Duration::from_millis(250);
+/// While many plugins load, snapshots are this many times as far apart as they take to make.
+const BATCH_FACTOR: u32 = 20;
 
 #[derive(Default)]
 pub struct Scanner {
@@ -24,7 +26,9 @@ pub struct Scanner {
     folder_problem: Option<String>,
     config: Arc<Config>,
     /// The last valid config that was not an empty file.
-    last_written: Config,
+    last_written: Option<Config>,
+    /// The file is invalid and may hide any plugin's tools, so none is served.
+    is_all_hidden: bool,
     config_problem: Option<String>,
     /// `None` before the first scan, and the inner one while there is no file.
     config_stamp: Option<Option<Stamp>>,
@@ -33,6 +37,10 @@ pub struct Scanner {
     shared: Option<Arc<Shared>>,
     attempts: u64,
     is_started: bool,
+    /// Until then, a load that ends while others go on makes no snapshot of its own.
+    batch_until: Option<Instant>,
+    /// Whether such a load waits for the next snapshot.
+    has_batch: bool,
 }
 
 #[derive(Default)]
@@ -95,15 +103,17 @@ impl Scanner {
         }
         let loaded = Config::load(path).map_err(|error| format!("{error:#}"));
         self.config_problem = loaded.as_ref().err().cloned();
-        let config = loaded.unwrap_or_else(|problem| {
+        let config = loaded.map(Some).unwrap_or_else(|problem| {
             tracing::error!("every grant is suspended until this is mended: {problem}");
-            self.last_written.without_grants()
+            self.last_written.as_ref().map(Config::without_grants).or_else(|| Config::salvage(path))
         });
+        let was_all_hidden = std::mem::replace(&mut self.is_all_hidden, config.is_none());
+        let config = config.unwrap_or_default();
         // An editor may empty the file, or delete it, on the way to saving a typo.
         if self.config_problem.is_none() && stamp.flatten().is_some_and(|stamp| stamp.len > 0) {
-            self.last_written = config.clone();
+            self.last_written = Some(config.clone());
         }
-        if config != *self.config {
+        if config != *self.config || was_all_hidden != self.is_all_hidden {
             (self.config, self.shared) = (Arc::new(config), None);
         }
         true
@@ -205,13 +215,29 @@ impl Scanner {
                     tracing::warn!(plugin = %id, "skipped `{}`: {}", text::line(&skipped.name), text::line(&skipped.reason));
                 }
                 slot.plugin = Some(plugin);
+                slot.judge(id, &self.voucher);
             }
             Err(error) => tracing::warn!(plugin = %id, "did not load: {}", text::line(&format!("{error:#}"))),
         }
         true
     }
 
+    /// Whether the load that just ended can wait for a later snapshot, which is then sure to come.
+    pub fn batch(&mut self, catalog: &Arc<Catalog>) -> bool {
+        let is_busy = self.slots.values().any(|slot| slot.loading.is_some());
+        let Some(until) = self.batch_until.filter(|until| is_busy && Instant::now() < *until) else { return false };
+        if !std::mem::replace(&mut self.has_batch, true) {
+            let catalog = catalog.clone();
+            tokio::spawn(async move {
+                tokio::time::sleep_until(until.into()).await;
+                catalog.update(|scanner| scanner.has_batch);
+            });
+        }
+        true
+    }
+
     pub fn snapshot(&mut self, catalog: &Catalog) -> Snapshot {
+        let started = Instant::now();
         self.is_started |= self.slots.values().all(|slot| slot.loading.is_none());
         let shared = self.shared.get_or_insert_with(|| {
             Arc::new(Shared::new(&catalog.home, &self.config, &self.links, catalog.store.clone()))
@@ -221,7 +247,11 @@ impl Scanner {
             let standing = slot.judge(id, &self.voucher);
             slot.grants.take_if(|grants| !Arc::ptr_eq(&grants.shared, shared) || grants.standing != standing);
             let grants = slot.grants.get_or_insert_with(|| {
-                Arc::new(Grants::new(id.clone(), self.config.plugin(id), shared.clone()).limited_by(standing))
+                let config = match self.is_all_hidden {
+                    true => Arc::new(PluginConfig { enabled: false, ..PluginConfig::default() }),
+                    false => self.config.plugin(id),
+                };
+                Arc::new(Grants::new(id.clone(), config, shared.clone()).limited_by(standing))
             });
             // At start-up, new files appear together, so that none gets a name for being quick to compile.
             let is_held = !self.is_started && !slot.is_recalled;
@@ -246,6 +276,7 @@ impl Scanner {
         snapshot.folder_problem = self.folder_problem.clone();
         snapshot.stamps = self.stamps();
         snapshot.is_started = self.is_started;
+        (self.batch_until, self.has_batch) = (Some(Instant::now() + started.elapsed() * BATCH_FACTOR), false);
         snapshot
     }
 }

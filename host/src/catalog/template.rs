@@ -9,6 +9,11 @@ pub fn shape(template: &str) -> String {
     template.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}")
 }
 
+/// What every URI that it matches starts with.
+pub fn beginning(template: &str) -> &str {
+    template.split(['{', '}']).next().unwrap_or_default()
+}
+
 pub fn variables(template: &str, uri: &str) -> Option<Object> {
     let mut parts = template.split(['{', '}']).peekable();
     let mut rest = uri.strip_prefix(parts.next()?)?;

@@ -7,10 +7,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::Instant};
 
-/// Lets a burst of events pass, such as those of one copy.
-const SETTLE: Duration = Duration::from_millis(15);
+/// Lets the events of one small copy pass.
+const SETTLE: Duration = Duration::from_millis(1);
+/// The least time between two rescans, while events keep coming.
+const PACE: Duration = Duration::from_millis(15);
 /// Where events are not to be had.
 const POLL: Duration = Duration::from_millis(500);
 
@@ -33,7 +35,7 @@ impl Catalog {
             // Opens are masked, or each rescan would trigger the next.
             RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE)).ok()
         };
-        let mut watched = BTreeSet::new();
+        let (mut watched, mut had_events) = (BTreeSet::new(), true);
         loop {
             let paths = self.interests();
             interests.lock().unwrap().clone_from(&paths);
@@ -42,10 +44,14 @@ impl Catalog {
             if self.interests() != paths {
                 continue;
             }
+            let earliest = Instant::now() + if has_events { PACE } else { POLL };
             if has_events {
                 changed.notified().await;
+            } else if had_events {
+                tracing::info!("the system gives no file events, so changes are looked for every {POLL:?}");
             }
-            tokio::time::sleep(if has_events { SETTLE } else { POLL }).await;
+            had_events = has_events;
+            tokio::time::sleep_until(earliest.max(Instant::now() + SETTLE)).await;
         }
     }
 

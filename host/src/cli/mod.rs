@@ -98,6 +98,8 @@ enum Command {
 pub fn main() -> ExitCode {
     std::sync::LazyLock::force(&crate::capability::facts::STARTED);
     let cli = Cli::parse();
+    // Each plugin holds its cache entry open, and each call may hold files.
+    crate::platform::raise_open_file_limit();
     let mut builder = match &cli.command {
         Command::Serve(args) if args.is_http() => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
@@ -128,8 +130,6 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Completions(args) => return completions::run(args).map(|()| ExitCode::SUCCESS),
         _ => {}
     }
-    // Each plugin holds its cache entry open, and each call may hold files.
-    crate::platform::raise_open_file_limit();
     let log_format = if let Command::Serve(args) = &cli.command { args.log_format() } else { logging::Format::Text };
     let _log = logging::start(matches!(cli.command, Command::Serve(_)), log_format);
     let mut home = Home::locate(cli.home.as_deref(), cli.plugins.as_deref(), cli.config.as_deref())?;

@@ -93,5 +93,5 @@ fn refresh(program: &Path, copy: &Path) -> io::Result<()> {
     let staged = disk::stage_in(folder)?;
     fs::copy(program, staged.path())?;
     staged.as_file().sync_all()?;
-    Ok(staged.into_temp_path().persist(copy)?)
+    Ok(staged.persist(copy).map(drop)?)
 }

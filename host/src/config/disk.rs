@@ -2,14 +2,15 @@
 
 use crate::platform;
 use anyhow::{Context, Result};
-use std::fs::{self, File, Metadata};
+use std::fmt;
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use tempfile::NamedTempFile;
 
-const STAGED: &str = ".staged-";
-/// Longer than any write takes.
+const STAGED: &str = ".wasmbay-staged-";
+/// Longer than any write takes. It counts where locks do not tell.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// What changes whenever a file does. It follows links.
@@ -33,6 +34,18 @@ impl From<&Metadata> for Stamp {
     }
 }
 
+impl fmt::Display for Stamp {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let modified = self.modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        write!(out, "{} {} {:?}", self.len, modified.as_nanos(), self.identity)
+    }
+}
+
+/// The time since a file was modified.
+pub fn age(metadata: &Metadata) -> Duration {
+    metadata.modified().ok().and_then(|modified| modified.elapsed().ok()).unwrap_or_default()
+}
+
 /// Creates a folder and its parents, for this user alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     platform::private_dir_builder().recursive(true).create(path)
@@ -40,29 +53,64 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// A hidden, private file in `folder`, from where a rename cannot cross file systems.
 pub fn stage_in(folder: &Path) -> io::Result<NamedTempFile> {
+    stage_as(folder, &random_hex()[..16])
+}
+
+/// The same under a name that only one process at a time gets. The file is locked while its writer lives.
+pub fn stage_as(folder: &Path, name: &str) -> io::Result<NamedTempFile> {
     create_private_dir(folder)?;
-    tempfile::Builder::new().prefix(STAGED).tempfile_in(folder)
+    let name = format!("{STAGED}{name}");
+    remove_if_abandoned(&folder.join(&name));
+    loop {
+        let mut staged = tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder)?;
+        // On Windows a lock would keep the compiler from writing.
+        if platform::IS_WINDOWS || staged.as_file().lock().is_err() || is_at(staged.as_file(), staged.path()) {
+            return Ok(staged);
+        }
+        // Before it was locked, another process took it for abandoned.
+        staged.disable_cleanup(true);
+    }
 }
 
 /// Deletes the files that a killed process had staged in `folder`.
 pub fn remove_abandoned(folder: &Path) {
-    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = file.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
-        if file.file_name().to_string_lossy().starts_with(STAGED) && age.is_some_and(|age| age > ABANDONED_AFTER) {
-            _ = fs::remove_file(file.path());
-        }
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    let staged = files.filter(|file| file.file_name().as_encoded_bytes().starts_with(STAGED.as_bytes()));
+    staged.for_each(|file| remove_if_abandoned(&file.path()));
+}
+
+fn remove_if_abandoned(path: &Path) {
+    let Ok(file) = File::open(path) else { return };
+    let is_abandoned = match file.try_lock() {
+        Ok(()) if !platform::IS_WINDOWS => is_at(&file, path),
+        Err(TryLockError::WouldBlock) => false,
+        _ => file.metadata().is_ok_and(|metadata| age(&metadata) > ABANDONED_AFTER),
+    };
+    if is_abandoned {
+        _ = fs::remove_file(path);
     }
+}
+
+fn is_at(file: &File, path: &Path) -> bool {
+    file.metadata().is_ok_and(|metadata| Stamp::of(path).is_ok_and(|stamp| stamp == Stamp::from(&metadata)))
+}
+
+/// Whether some process has a lock on the file.
+pub fn is_held(file: &File) -> bool {
+    matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 
 /// Replaces the directory entry `path`, link or not, with a durable file.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    stage(path, bytes)?.persist(path).map(drop).map_err(|failed| failed.error).with_context(|| cannot_write(path))
+    commit(stage(path, bytes)?, path)
 }
 
 /// A durable file that only has to be renamed to `path`.
 pub fn stage(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let stage = || -> io::Result<NamedTempFile> {
-        let mut staged = stage_in(path.parent().unwrap_or(path))?;
+        let folder = path.parent().unwrap_or(path);
+        remove_abandoned(folder);
+        let mut staged = stage_in(folder)?;
         if let Ok(old) = fs::metadata(path) {
             staged.as_file().set_permissions(old.permissions())?;
         }
@@ -71,6 +119,14 @@ pub fn stage(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
         Ok(staged)
     };
     stage().with_context(|| cannot_write(path))
+}
+
+/// Renames a staged file, so that not even a power cut undoes it.
+pub fn commit(staged: NamedTempFile, path: &Path) -> Result<()> {
+    staged.persist(path).map_err(|failed| failed.error).with_context(|| cannot_write(path))?;
+    // Not every system can sync a folder.
+    _ = File::open(path.parent().unwrap_or(path)).and_then(|folder| folder.sync_all());
+    Ok(())
 }
 
 fn cannot_write(path: &Path) -> String {

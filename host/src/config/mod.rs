@@ -11,6 +11,7 @@ pub mod lock;
 mod needs;
 mod paths;
 mod plugin;
+mod salvage;
 mod startup;
 
 pub use edit::{edit_plugin, revoke_all};

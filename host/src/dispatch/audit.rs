@@ -6,7 +6,7 @@ use crate::config::{Home, disk};
 use crate::model::{Caller, Outcome, PluginId, Reply, Stop, text};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
@@ -113,7 +113,14 @@ impl Audit {
         if fs::metadata(&current).is_ok_and(|file| file.len() + lines.len() as u64 > FILE_BYTES) {
             fs::rename(&current, old)?;
         }
-        OpenOptions::new().create(true).append(true).open(current)?.write_all(&lines)
+        let mut file = OpenOptions::new().create(true).read(true).append(true).open(current)?;
+        // A kill or a full disk may have cut the last line short.
+        let mut last = *b"\n";
+        _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
+        if last != *b"\n" {
+            lines.insert(0, b'\n');
+        }
+        file.write_all(&lines)
     }
 
     fn push(self: &Arc<Self>, entry: Entry) {

@@ -1,7 +1,7 @@
 //! From a name that a client used to the plugin that answers it.
 
 use super::Target;
-use crate::catalog::{Catalog, Offer, STATUS_TOOL, Snapshot};
+use crate::catalog::{Catalog, Found, Offer, STATUS_TOOL, Snapshot};
 use crate::model::{Caller, Failure, FailureKind, Object, limits, text};
 use std::sync::Arc;
 
@@ -92,5 +92,7 @@ fn absent_plugins(snapshot: &Snapshot, caller: &Caller) -> String {
         true => format!(" The plugin `{}` is still compiling; try again shortly.", found.id),
         false => format!(" The plugin `{}` did not load; `{STATUS_TOOL}` says why.", found.id),
     });
-    states.collect()
+    let is_off = |found: &Found| found.served.as_ref().is_some_and(|served| !served.grants.config.enabled);
+    let may_be_why = snapshot.config_problem.is_some() && snapshot.plugins.iter().any(is_off);
+    states.chain(may_be_why.then(|| format!(" The config is invalid; `{STATUS_TOOL}` says more."))).collect()
 }

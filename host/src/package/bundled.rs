@@ -4,12 +4,13 @@ use crate::config::{Home, disk};
 use crate::model::Digest;
 use anyhow::Result;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use tempfile::TempDir;
 
 pub static PLUGINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 const STARTERS: [&str; 6] = ["system", "calculator", "lottery", "dates", "weather", "files"];
+const UNPACKING: &str = ".unpacking";
 
 const FIRST_CONFIG: &str = r#"# A plugin may do only what is granted here. Changes apply at once.
 # `wasmbay grant` and `wasmbay revoke` edit this file, and keep your comments.
@@ -51,7 +52,7 @@ pub fn prepare_home(home: &mut Home) -> Result<Option<TempDir>> {
     }
     let Err(error) = create(home) else { return Ok(None) };
     tracing::warn!("cannot create {} ({error:#}), so only the bundled plugins are served", home.plugins.display());
-    let temporary = unpack_in(&std::env::temp_dir())?;
+    let temporary = unpack(tempfile::tempdir()?)?;
     home.plugins = temporary.path().into();
     Ok(Some(temporary))
 }
@@ -65,11 +66,13 @@ fn create(home: &Home) -> Result<()> {
         disk::replace(&home.config, FIRST_CONFIG.as_bytes())?;
     }
     remember(home, starters())?;
-    Ok(fs::rename(unpack_in(&home.root)?.keep(), &home.plugins)?)
+    // A first start that was killed may have left it.
+    _ = fs::remove_dir_all(home.root.join(UNPACKING));
+    let folder = tempfile::Builder::new().prefix(UNPACKING).rand_bytes(0).tempdir_in(&home.root)?;
+    Ok(fs::rename(unpack(folder)?.keep(), &home.plugins)?)
 }
 
-fn unpack_in(parent: &Path) -> Result<TempDir> {
-    let folder = tempfile::Builder::new().prefix(".staged-").tempdir_in(parent)?;
+fn unpack(folder: TempDir) -> Result<TempDir> {
     for (name, wasm) in starters() {
         disk::replace(&folder.path().join(name).with_extension("wasm"), wasm)?;
     }

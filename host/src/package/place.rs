@@ -113,10 +113,7 @@ impl Place {
         disk::remove_abandoned(&home.plugins);
         let is_new = self.file.as_ref() != Some(candidate.digest()) || self.path.is_symlink();
         let staged = is_new.then(|| disk::stage(&self.path, &candidate.wasm)).transpose()?;
-        let swap = || {
-            let swapped = staged.map(|staged| staged.persist(&self.path)).transpose();
-            swapped.map(drop).with_context(|| format!("cannot write {}", self.path.display()))
-        };
+        let swap = || staged.map_or(Ok(()), |staged| disk::commit(staged, &self.path));
         if revoke {
             disinherit(home, id)?;
         }

@@ -41,6 +41,14 @@ pub fn lasting_path(file: &File, _name: PathBuf) -> PathBuf {
     format!("/dev/fd/{}", file.as_raw_fd()).into()
 }
 
+/// A file that needs no disk, where the system has such.
+pub fn memory_file() -> Option<File> {
+    #[cfg(target_os = "linux")]
+    return rustix::fs::memfd_create("wasmbay", rustix::fs::MemfdFlags::CLOEXEC).ok().map(File::from);
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
 /// Drops the set-id and sticky bits.
 pub fn plain_permissions(permissions: Permissions) -> Permissions {
     Permissions::from_mode(permissions.mode() & 0o777)
@@ -72,11 +80,14 @@ pub fn restrain_process(memory: u64) -> io::Result<()> {
     if IS_MACOS { Ok(()) } else { Ok(limited?) }
 }
 
+/// To be called before any thread starts.
 pub fn raise_open_file_limit() {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     // macOS refuses more than 10,240 where its maximum is unlimited.
     let wanted = maximum.map_or(10_240, |maximum| maximum.min(1 << 17));
     _ = setrlimit(Resource::Nofile, Rlimit { current: current.map(|current| current.max(wanted)), maximum });
+    // Once there are threads, Linux stalls for milliseconds each time it doubles the table of descriptors.
+    _ = rustix::io::fcntl_dupfd_cloexec(io::stderr(), 1023);
 }
 
 /// Listens from this moment on, before the future is first polled.

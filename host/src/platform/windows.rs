@@ -41,6 +41,10 @@ pub fn lasting_path(_: &File, name: PathBuf) -> PathBuf {
     name
 }
 
+pub fn memory_file() -> Option<File> {
+    None
+}
+
 pub fn plain_permissions(permissions: Permissions) -> Permissions {
     permissions
 }

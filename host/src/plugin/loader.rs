@@ -10,12 +10,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::Semaphore;
+use tokio::{sync::Semaphore, time::sleep};
 
 /// Each compiler uses every core. Several run so that a small plugin need not wait for a large one.
 const COMPILERS: usize = 4;
 /// A file this fresh could change again without changing its stamp.
 const STAMP_RESOLUTION: Duration = Duration::from_millis(20);
+const EARLY_BYTES: u64 = 2 << 20;
 
 pub struct Loader {
     sandbox: Arc<Sandbox>,
@@ -43,16 +44,35 @@ impl Loader {
     /// Reads the file, and compiles it unless the cache has its bytes.
     pub async fn load(self: Arc<Self>, path: PathBuf) -> Result<Arc<Plugin>> {
         let _turn = self.compilers.acquire().await?;
-        let stamp = Stamp::of(&path).context("the file cannot be read")?;
-        let age = stamp.modified.and_then(|modified| modified.elapsed().ok()).unwrap_or(STAMP_RESOLUTION);
-        tokio::time::sleep(STAMP_RESOLUTION.saturating_sub(age)).await;
-        let (loader, file) = (self.clone(), path.clone());
-        let prepared = tokio::task::spawn_blocking(move || loader.prepare(Self::read(&file)?)).await??;
-        let plugin = self.compile(&prepared).await?;
-        if Stamp::of(&path).is_ok_and(|now| now == stamp) {
-            self.cache.remember(&path, stamp, prepared.key);
+        loop {
+            let stamp = Stamp::of(&path).context("the file cannot be read")?;
+            let age = stamp.modified.and_then(|modified| modified.elapsed().ok()).unwrap_or(STAMP_RESOLUTION);
+            let unsettled = STAMP_RESOLUTION.saturating_sub(age);
+            let settled = sleep(unsettled);
+            // A small file is compiled while its stamp settles, and then read again. A large one may still be growing.
+            let is_early = !unsettled.is_zero() && stamp.len <= EARLY_BYTES;
+            if !is_early && !unsettled.is_zero() {
+                sleep(unsettled).await;
+            }
+            let prepared = self.fetch(&path).await;
+            let key = prepared.as_ref().ok().map(|prepared| prepared.key);
+            let plugin = async { self.cached_or_compiled(&prepared?).await }.await;
+            if is_early {
+                settled.await;
+            }
+            let is_current = !is_early || self.fetch(&path).await.ok().map(|prepared| prepared.key) == key;
+            if let Ok(plugin) = &plugin {
+                self.cache.remember(&path, Stamp::of(&path).ok().filter(|now| is_current && *now == stamp), plugin.key);
+            }
+            if is_current {
+                return plugin;
+            }
         }
-        Ok(plugin)
+    }
+
+    async fn fetch(self: &Arc<Self>, path: &Path) -> Result<Prepared> {
+        let (loader, path) = (self.clone(), path.to_owned());
+        tokio::task::spawn_blocking(move || loader.prepare(Self::read(&path)?)).await?
     }
 
     pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -70,7 +90,12 @@ impl Loader {
         Ok(Prepared { key: self.cache.key(&wasm), wasm })
     }
 
-    pub async fn compile(&self, Prepared { wasm, key }: &Prepared) -> Result<Arc<Plugin>> {
+    /// For bytes that are not in the plugins directory.
+    pub async fn compile(&self, prepared: &Prepared) -> Result<Arc<Plugin>> {
+        self.cached_or_compiled(prepared).await.inspect(|_| self.prune())
+    }
+
+    async fn cached_or_compiled(&self, Prepared { wasm, key }: &Prepared) -> Result<Arc<Plugin>> {
         if let Some(plugin) = self.cached(*key) {
             return Ok(plugin);
         }

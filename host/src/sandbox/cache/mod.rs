@@ -1,11 +1,13 @@
 //! Compiled plugins on disk, shared by hosts that run side by side.
 //!
 //! An entry is one file, named after the hash of its source and the engine's settings:
-//! native code, the description, then a footer with their lengths and hashes. A `.ref` file
-//! remembers which entry a plugin file led to, so that an unchanged one is not even read.
+//! native code, the description, then a footer with their lengths and hashes.
+
+mod prune;
+mod trail;
 
 use super::Sandbox;
-use crate::config::disk::{self, Stamp};
+use crate::config::disk::{self, age};
 use crate::model::VERSION;
 use crate::platform;
 use anyhow::{Context, Result, ensure};
@@ -13,17 +15,17 @@ use blake3::Hash;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash as _, Hasher};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+use tempfile::NamedTempFile;
 use wasmtime::component::Component;
 
 /// Raise it when an entry's layout, or the way a description is made, changes within a version.
 const FORMAT: u32 = 1;
 const FOOTER_BYTES: u64 = 8 + 32 + 32;
 const DAY: Duration = Duration::from_secs(24 * 3600);
-/// Entries that no host has open are kept up to this size and age, the newest first.
-const UNUSED_BYTES: u64 = 256 << 20;
-const UNUSED_AGE: Duration = DAY.saturating_mul(30);
+/// How long another host's compiler is waited for. That host may be suspended.
+const SHARED_COMPILE_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Cache {
     folder: PathBuf,
@@ -59,67 +61,63 @@ impl Cache {
         _ = fs::remove_file(self.entry_path(key));
     }
 
-    /// Has `write` fill a new entry. If the cache cannot take it, it lives in a temporary file.
+    /// Has `write` fill a new entry, unless another host is just making it. If the cache cannot take the
+    /// entry, it lives only as long as this process.
     pub async fn create<F: Future<Output = Result<()>>>(
         &self,
         key: Hash,
-        write: impl FnOnce(File) -> F,
+        write: impl Fn(File) -> F,
     ) -> Result<(Entry, Vec<u8>)> {
-        let staged = disk::stage_in(&self.folder).or_else(|_| tempfile::NamedTempFile::new());
-        let (file, name) = staged.context("neither the cache nor the temporary folder can be written")?.into_parts();
+        let staged = self.claim(key).await;
+        if let Ok(made_meanwhile) = self.open(key) {
+            return Ok(made_meanwhile);
+        }
+        if let Ok(mut staged) = staged {
+            match write(staged.as_file().try_clone()?).await {
+                Ok(()) => match staged.persist(self.entry_path(key)) {
+                    Ok(file) => return Entry::read(file, self.entry_path(key)),
+                    Err(failed) => tracing::debug!("cannot add to the cache: {failed}"),
+                },
+                // Nothing is written before the compiler has succeeded.
+                Err(error) if staged.stream_position()? == 0 && staged.write_all(&[0]).is_ok() => return Err(error),
+                Err(_) => tracing::warn!("{} is full, so each start compiles again", self.folder.display()),
+            }
+        }
+        let (file, path) = scratch_file().context("neither the cache nor the temporary folder can be written")?;
         write(file.try_clone()?).await?;
-        let path = match name.persist(self.entry_path(key)) {
-            Ok(()) => self.entry_path(key),
-            Err(failed) if !platform::IS_WINDOWS => failed.path.to_path_buf(),
-            Err(failed) => failed.path.keep()?,
-        };
         Entry::read(file, path)
     }
 
-    /// The key that the file had when it last had this stamp.
-    pub fn recall(&self, source: &Path, stamp: Stamp) -> Option<Hash> {
-        let line = fs::read_to_string(self.ref_path(source)).ok()?;
-        line.strip_prefix(&format!("{stamp:?} "))?.parse().ok()
-    }
-
-    pub fn remember(&self, source: &Path, stamp: Stamp, key: Hash) {
-        let write = || -> io::Result<()> {
-            let mut staged = disk::stage_in(&self.folder)?;
-            staged.write_all(format!("{stamp:?} {key}").as_bytes())?;
-            Ok(staged.persist(self.ref_path(source)).map(drop)?)
-        };
-        _ = write();
-    }
-
-    pub fn prune(&self) {
-        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut files: Vec<_> = files.filter_map(|file| Some((file.path(), file.metadata().ok()?))).collect();
-        files.sort_by_key(|(_, metadata)| age(metadata));
-        let mut unused_bytes = 0;
-        for (path, metadata) in files {
-            let is_stale = match path.extension().and_then(|extension| extension.to_str()) {
-                Some("cwasm") if File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) => {
-                    unused_bytes += metadata.len();
-                    unused_bytes > UNUSED_BYTES || age(&metadata) > UNUSED_AGE
+    /// The file in which to stage an entry, once no other host is staging the same one.
+    async fn claim(&self, key: Hash) -> io::Result<NamedTempFile> {
+        let (started, name) = (Instant::now(), &key.to_hex()[..40]);
+        while started.elapsed() < SHARED_COMPILE_WAIT {
+            match disk::stage_as(&self.folder, name) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists && !platform::IS_WINDOWS => {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
                 }
-                Some("ref") => age(&metadata) > UNUSED_AGE,
-                // Staged by a host that was killed.
-                None => age(&metadata) > DAY,
-                Some(_) => false,
-            };
-            if is_stale {
-                _ = fs::remove_file(path);
+                Ok(staged) => return Ok(staged),
+                Err(_) => break,
             }
         }
+        disk::stage_in(&self.folder)
     }
 
     fn entry_path(&self, key: Hash) -> PathBuf {
-        self.folder.join(format!("{}.cwasm", &key.to_hex()[..40]))
+        self.path(key, "cwasm")
     }
 
-    fn ref_path(&self, source: &Path) -> PathBuf {
-        self.folder.join(format!("{}.ref", &self.key(source.as_os_str().as_encoded_bytes()).to_hex()[..40]))
+    fn path(&self, key: Hash, extension: &str) -> PathBuf {
+        self.folder.join(format!("{}.{extension}", &key.to_hex()[..40]))
     }
+}
+
+/// On Windows it stays behind, since code is mapped by its file's name there.
+fn scratch_file() -> io::Result<(File, PathBuf)> {
+    if platform::IS_WINDOWS {
+        return Ok(NamedTempFile::new()?.keep()?);
+    }
+    Ok((platform::memory_file().map_or_else(tempfile::tempfile, Ok)?, PathBuf::new()))
 }
 
 impl Entry {
@@ -131,7 +129,7 @@ impl Entry {
         to.flush()
     }
 
-    fn read(mut file: File, #[allow(unused_variables)] path: PathBuf) -> Result<(Self, Vec<u8>)> {
+    fn read(mut file: File, path: PathBuf) -> Result<(Self, Vec<u8>)> {
         let metadata = file.metadata()?;
         let (mut code_bytes, mut code_hash, mut description_hash) = ([0; 8], [0; 32], [0; 32]);
         let footer_start = file.seek(SeekFrom::End(-(FOOTER_BYTES as i64)))?;
@@ -163,10 +161,10 @@ impl Entry {
         ensure!(hash == self.code_hash, "the entry is damaged");
         // SAFETY: the code is what this engine's compiler wrote, in a folder private to the user,
         // and entries are replaced by renaming, never changed in place.
-        Ok(unsafe { Component::deserialize_file(&sandbox.engine, &self.path) }?)
+        unsafe {
+            // A disk that is mounted `noexec` lets no file be mapped as code.
+            Component::deserialize_file(&sandbox.engine, &self.path)
+                .or_else(|_| Ok(Component::deserialize(&sandbox.engine, fs::read(&self.path)?)?))
+        }
     }
-}
-
-fn age(metadata: &fs::Metadata) -> Duration {
-    metadata.modified().ok().and_then(|modified| modified.elapsed().ok()).unwrap_or_default()
 }
