@@ -4,9 +4,10 @@
 mod record;
 mod runner;
 
-use super::{Server, asks::input_requests, client::Abilities};
-use crate::dispatch::Call;
-use crate::model::Caller;
+use super::{Server, asks::input_requests, client::Abilities, errors::internal};
+use crate::catalog::CALL_TOOL;
+use crate::dispatch::{Call, Target};
+use crate::model::{Caller, PluginId};
 use record::{Record, Records, State};
 use rmcp::model::*;
 use std::sync::Arc;
@@ -19,10 +20,16 @@ pub async fn create(
     abilities: Abilities,
     call: Call,
 ) -> Result<CreateTaskResult, ErrorData> {
-    let records = Records::of(server, &caller);
-    let (id, record) = records.create(abilities).await?;
+    let plugin = plugin_of(server, &caller, &call).ok_or_else(|| internal("The tool was removed during the call."))?;
+    let (id, record) = Records::of(server, &caller).create(plugin, abilities).await?;
     runner::spawn(server.clone(), caller, id.clone(), abilities, call);
     Ok(CreateTaskResult::new(summary(id, &record)))
+}
+
+fn plugin_of(server: &Server, caller: &Caller, call: &Call) -> Option<PluginId> {
+    let Target::Tool(name) = &call.target else { return None };
+    let name = if name == CALL_TOOL { call.arguments["name"].as_str()? } else { name };
+    Some(server.dispatcher.catalog.snapshot().tools.get(name, caller)?.served.id().clone())
 }
 
 pub async fn get(server: &Server, caller: &Caller, id: String) -> Result<GetTaskResult, ErrorData> {

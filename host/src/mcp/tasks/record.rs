@@ -4,7 +4,7 @@ use crate::capability::store::{Space, Store, Write, Written};
 use crate::config::disk::random_hex;
 use crate::dispatch::Call;
 use crate::mcp::{Server, client::Abilities, errors::internal};
-use crate::model::{Ask, Caller, Object};
+use crate::model::{Ask, Caller, Object, PluginId};
 use rmcp::model::ErrorData;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -20,6 +20,7 @@ const QUOTA: u64 = 512 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
+    plugin: PluginId,
     pub created: SystemTime,
     pub updated: SystemTime,
     pub message: Option<String>,
@@ -49,6 +50,7 @@ impl State {
 pub struct Records {
     store: Arc<Store>,
     space: Space,
+    caller: Caller,
 }
 
 impl Records {
@@ -56,18 +58,19 @@ impl Records {
         Self {
             store: server.dispatcher.catalog.store.clone(),
             space: Space { plugin: SPACE.into(), caller: caller.name.clone(), quota: QUOTA },
+            caller: caller.clone(),
         }
     }
 
     /// Also deletes the oldest tasks that have expired.
-    pub async fn create(&self, abilities: Abilities) -> Result<(String, Record), ErrorData> {
+    pub async fn create(&self, plugin: PluginId, abilities: Abilities) -> Result<(String, Record), ErrorData> {
         let now = SystemTime::now();
         let oldest = self.store.scan(self.space.clone(), String::new(), None).await.map_err(internal)?;
         for (key, _) in oldest.into_iter().take_while(|(id, _)| is_expired(id)).take(16) {
             self.write(Write { key, value: None, expected: None }).await?;
         }
         let id = id_prefix(now) + &random_hex()[..32];
-        let record = Record { created: now, updated: now, message: None, abilities, state: State::working() };
+        let record = Record { plugin, created: now, updated: now, message: None, abilities, state: State::working() };
         self.write(Write { key: id.clone(), value: Some(encode(&record)), expected: None }).await?;
         Ok((id, record))
     }
@@ -77,9 +80,12 @@ impl Records {
         loop {
             let old =
                 self.store.get(self.space.clone(), id.into()).await.map_err(internal)?.filter(|_| !is_expired(id));
-            let old =
-                old.ok_or_else(|| ErrorData::invalid_params("There is no such task. It may have expired.", None))?;
+            let old = old.ok_or_else(unknown)?;
             let mut record: Record = serde_json::from_slice(&old).map_err(internal)?;
+            // The caller's newer token may open fewer plugins.
+            if !self.caller.sees(&record.plugin) {
+                return Err(unknown());
+            }
             change(&mut record);
             if matches!(record.state, State::Working { leased_until } if leased_until < SystemTime::now()) {
                 record.state = State::failed(internal("The host that ran this task stopped before it finished."));
@@ -100,6 +106,10 @@ impl Records {
             written => Ok(written != Written::NotAsExpected),
         }
     }
+}
+
+fn unknown() -> ErrorData {
+    ErrorData::invalid_params("There is no such task. It may have expired.", None)
 }
 
 /// Ids start with their time, so that the oldest sort first.

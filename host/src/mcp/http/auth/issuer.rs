@@ -8,7 +8,7 @@ use crate::model::text;
 use anyhow::{Context, Result, anyhow, ensure};
 use http_body_util::{BodyExt, Limited};
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{DecodingKey, Header};
+use jsonwebtoken::{DecodingKey, Header, crypto};
 use reqwest::{Client, redirect};
 use serde::Deserialize;
 use serde_json::Value;
@@ -42,29 +42,35 @@ impl Issuer {
         Arc::new(Self { identifier, catalog, keys: RwLock::default(), last_fetch: Mutex::default() })
     }
 
-    pub(super) async fn key(self: &Arc<Self>, header: &Header) -> Result<Arc<DecodingKey>, Failure> {
-        if let Some(key) = self.find(header, REFRESH_AFTER) {
+    /// The key that signed a token. One that names no key may be signed by any.
+    pub(super) async fn key(self: &Arc<Self>, token: &str, header: &Header) -> Result<Arc<DecodingKey>, Failure> {
+        let find = |max_age| self.find(token, header, max_age);
+        if let Some(key) = find(REFRESH_AFTER) {
             return Ok(key);
         }
         // While a fetch runs, or after one failed, those whose key is known do not wait.
         let is_in_trouble = self.last_fetch.try_lock().map_or(true, |last| matches!(*last, Some((_, false))));
         // A task of its own, so that a client that hangs up cannot break off the fetch.
         let refresh = tokio::spawn(self.clone().refresh());
-        if is_in_trouble && let Some(key) = self.find(header, TRUSTED_FOR) {
+        if is_in_trouble && let Some(key) = find(TRUSTED_FOR) {
             return Ok(key);
         }
         let failure = match refresh.await {
             Ok(true) => Failure::Invalid("the issuer has no such key"),
             _ => Failure::Unavailable("the issuer's keys cannot be fetched"),
         };
-        self.find(header, TRUSTED_FOR).ok_or(failure)
+        find(TRUSTED_FOR).ok_or(failure)
     }
 
-    fn find(&self, header: &Header, max_age: Duration) -> Option<Arc<DecodingKey>> {
+    fn find(&self, token: &str, header: &Header, max_age: Duration) -> Option<Arc<DecodingKey>> {
         let keys = self.keys.read().unwrap();
         let (_, keys) = keys.as_ref().filter(|(fetched, _)| fetched.elapsed() < max_age)?;
-        let fits = |key: &&Key| {
-            (header.kid.is_none() || key.id == header.kid) && key.key.family().algorithms().contains(&header.alg)
+        let (signed, signature) = token.rsplit_once('.')?;
+        let has_signed =
+            |key: &DecodingKey| crypto::verify(signature, signed.as_bytes(), key, header.alg).unwrap_or(false);
+        let fits = |Key { id, key }: &&Key| {
+            key.family().algorithms().contains(&header.alg)
+                && if header.kid.is_some() { *id == header.kid } else { has_signed(key) }
         };
         keys.iter().find(fits).map(|found| found.key.clone())
     }

@@ -44,7 +44,7 @@ pub(super) async fn verify(token: &str, config: &OAuthConfig, issuer: &Arc<Issue
     validation.set_audience(&[config.audience.as_ref().unwrap_or(&config.resource.text)]);
     validation.set_required_spec_claims(&["iss", "aud", "exp", "sub"]);
     (validation.leeway, validation.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
-    let key = issuer.key(&header).await?;
+    let key = issuer.key(token, &header).await?;
     let claims: Value = jsonwebtoken::decode(token, &key, &validation).map_err(|error| explain(error.kind()))?.claims;
     if !claims["cnf"].is_null() {
         return Err(Failure::Invalid("it is bound to a client's key, and only bearer tokens are taken"));
