@@ -20,6 +20,7 @@ mod http_access;
 mod http_limits;
 mod input;
 mod install;
+mod isolation;
 mod javascript;
 mod launch;
 mod media;

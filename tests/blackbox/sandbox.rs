@@ -47,22 +47,24 @@ fn calls_past_the_queue_are_refused() {
     assert_eq!(client.call("echo", json!({ "text": "mine" })), "Echo: mine");
 }
 
+/// Its `count` gives the number of variables that its start code saw.
+pub const EARLY: &str = r#"(component
+    (import "wasi:cli/environment@0.2.0" (instance $host (export "get-environment" (func (result (list (tuple string string)))))))
+    (core module $heap (memory (export "memory") 1) (global $next (mut i32) (i32.const 64))
+        (func (export "realloc") (param i32 i32 i32 i32) (result i32)
+            (global.set $next (i32.add (global.get $next) (i32.const 64))) (global.get $next)))
+    (core instance $heap (instantiate $heap))
+    (core func $get (canon lower (func $host "get-environment") (memory (core memory $heap "memory")) (realloc (core func $heap "realloc"))))
+    (core module $main (import "" "get" (func $get (param i32))) (import "" "memory" (memory 1))
+        (func $start (call $get (i32.const 0))) (start $start)
+        (func (export "count") (result i32) (i32.load (i32.const 4))))
+    (core instance $main (instantiate $main (with "" (instance (export "get" (func $get)) (export "memory" (memory $heap "memory"))))))
+    (func (export "count") (result u32) (canon lift (core func $main "count"))))"#;
+
 #[test]
 fn start_code_that_looks_at_the_host_runs_with_its_calls_grants() {
     let bay = Bay::with(&[]);
-    let component = r#"(component
-        (import "wasi:cli/environment@0.2.0" (instance $host (export "get-environment" (func (result (list (tuple string string)))))))
-        (core module $heap (memory (export "memory") 1) (global $next (mut i32) (i32.const 64))
-            (func (export "realloc") (param i32 i32 i32 i32) (result i32)
-                (global.set $next (i32.add (global.get $next) (i32.const 64))) (global.get $next)))
-        (core instance $heap (instantiate $heap))
-        (core func $get (canon lower (func $host "get-environment") (memory (core memory $heap "memory")) (realloc (core func $heap "realloc"))))
-        (core module $main (import "" "get" (func $get (param i32))) (import "" "memory" (memory 1))
-            (func $start (call $get (i32.const 0))) (start $start)
-            (func (export "count") (result i32) (i32.load (i32.const 4))))
-        (core instance $main (instantiate $main (with "" (instance (export "get" (func $get)) (export "memory" (memory $heap "memory"))))))
-        (func (export "count") (result u32) (canon lift (core func $main "count"))))"#;
-    std::fs::write(bay.plugins().join("early.wasm"), wat::parse_str(component).unwrap()).unwrap();
+    bay.put("early", wat::parse_str(EARLY).unwrap());
     let mut client = bay.config("plugins.early.env = { A = '1', B = '2' }").serve();
     for _ in 0..5 {
         assert_eq!(client.call("count", json!({})), "2");

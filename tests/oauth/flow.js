@@ -66,7 +66,11 @@ for (const mode of ["legacy", { pin: "2026-07-28" }]) {
 
 test("each claim, the algorithm and the signature are checked", async () => {
   assert.equal((await send(jwt(issuer.key, claims({ scope: undefined, scp: ["mcp:echo"] })))).status, 200);
+  for (const { key } of [issuer.key, issuer.spareKey]) {
+    assert.equal((await send(jwt({ key }, claims()))).status, 200);
+  }
   const wrong = [
+    [jwt({ key: newKey().key }, claims()), /no such key/],
     [jwt(issuer.key, claims({ iss: `${issuer.url}/other` })), /another issuer/],
     [jwt(issuer.key, claims({ aud: `${url}/other` })), /another audience/],
     [jwt(issuer.key, claims({ exp: now() - 60 })), /expired/],

@@ -32,15 +32,15 @@ export class Issuer {
     return this;
   }
 
-  /** Replaces the signing key, and withdraws the old one. */
+  /** Replaces the signing key and a spare one, and withdraws the old ones. */
   rotate() {
-    this.key = newKey();
+    [this.key, this.spareKey] = [newKey(), newKey()];
     const getResourceServerInfo = (context) => ({
       scope: this.scopes[context.oidc.session?.accountId] ?? Object.values(this.scopes).join(" "),
       accessTokenFormat: "jwt",
     });
     this.handle = new Provider(this.url, {
-      jwks: { keys: [{ ...this.key.key.export({ format: "jwk" }), kid: this.key.kid }] },
+      jwks: { keys: [this.key, this.spareKey].map(({ key, kid }) => ({ ...key.export({ format: "jwk" }), kid })) },
       scopes: ["openid", "offline_access", ...Object.values(this.scopes).flatMap((scope) => scope.split(" "))],
       cookies: { keys: [randomUUID()] },
       features: { registration: { enabled: true }, resourceIndicators: { getResourceServerInfo } },

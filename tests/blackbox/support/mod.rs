@@ -1,9 +1,11 @@
 mod bay;
 mod client;
 pub mod databases;
+pub mod handmade;
 mod http;
 pub mod registry;
 mod upstream;
+mod wire;
 
 pub use bay::{Bay, Ran, plugin_file};
 pub use client::{Client, MODERN};
