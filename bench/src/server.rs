@@ -1,85 +1,111 @@
-//! One server process, spoken to over its standard input and output.
+//! The programs under test, and how each is started.
 
-use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::time::{Duration, Instant};
+use crate::disk::{guests, output, repository};
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
 
-pub struct Server {
-    child: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-    last_id: u64,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Server {
+    Wasmbay,
+    Act,
+    HyperMcp,
+    Wassette,
+    TypeScript,
+    Python,
 }
+
+use Server::*;
 
 impl Server {
-    /// Starts the process and shakes hands.
-    pub fn start(mut command: Command) -> Self {
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut child = spawned.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        let (input, output) =
-            (child.stdin.take().unwrap(), BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()));
-        let mut server = Self { child, input, output, last_id: 0 };
-        let params = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "bench", "version": "1" } });
-        let handshake = server.request("initialize", params);
-        server.send(&handshake);
-        server.receive();
-        server.send(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n");
-        server
+    pub const ALL: &[Self] = &[Wasmbay, Act, HyperMcp, Wassette, TypeScript, Python];
+
+    /// wasmbay comes first.
+    pub fn taking_part() -> Vec<Self> {
+        let chosen = env::var("PEERS").ok().map(|peers| peers.to_lowercase());
+        let is_chosen = |server: Self| chosen.as_ref().is_none_or(|peers| peers.contains(&server.id()));
+        let takes_part = |&server: &Self| server == Wasmbay || (is_chosen(server) && server.program().is_some());
+        Self::ALL.iter().copied().filter(takes_part).collect()
     }
 
-    /// The line of a call, and its id.
-    pub fn call_line(&mut self, tool: &str, arguments: &Value) -> (Vec<u8>, u64) {
-        (self.request("tools/call", json!({ "name": tool, "arguments": arguments })), self.last_id)
+    pub fn name(self) -> &'static str {
+        match self {
+            Wasmbay => "wasmbay",
+            Act => "ACT",
+            HyperMcp => "hyper-mcp",
+            Wassette => "Wassette",
+            TypeScript => "TypeScript SDK",
+            Python => "Python SDK",
+        }
     }
 
-    /// Only the time from the first byte sent to the last received counts.
-    pub fn timed_call(&mut self, tool: &str, arguments: &Value, expected: &str) -> Duration {
-        let (line, id) = self.call_line(tool, arguments);
-        let started = Instant::now();
-        self.send(&line);
-        let reply = self.receive();
-        let elapsed = started.elapsed();
-        let (answered, text) = read_result(&reply);
-        assert!(answered == id && text.contains(expected), "{tool}: {text:.300}");
-        elapsed
+    pub fn id(self) -> String {
+        self.name().trim_end_matches(" SDK").to_lowercase()
     }
 
-    pub fn send(&mut self, line: &[u8]) {
-        self.input.write_all(line).expect("the server reads");
+    pub fn is_wasm_peer(self) -> bool {
+        matches!(self, Act | HyperMcp | Wassette)
     }
 
-    /// The next line that is not a notification.
-    pub fn receive(&mut self) -> Vec<u8> {
-        let mut line = Vec::new();
-        assert!(self.output.read_until(b'\n', &mut line).unwrap() > 0, "the server has exited");
-        let is_notification = line[..line.len().min(60)].windows(14).any(|window| window == b"notifications/");
-        if is_notification { self.receive() } else { line }
+    /// It sees no environment but `PATH`, and no files of the user's.
+    pub fn command(self, home: &Path) -> Command {
+        let mut command = Command::new(self.program().expect("bench/run names the program"));
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).current_dir(home);
+        command.env("HOME", home.join("user")).env("WASMBAY_HOME", home).stdin(Stdio::null());
+        // hyper-mcp would look for the user's keyring.
+        command.env("DBUS_SESSION_BUS_ADDRESS", "unix:path=no-bus");
+        command
     }
 
-    pub fn resident_megabytes(&self) -> f64 {
-        let ps = Command::new("ps").args(["-o", "rss=", "-p", &self.child.id().to_string()]).output().unwrap();
-        String::from_utf8_lossy(&ps.stdout).trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    /// Serves the plugins in `home`: on stdio, or over HTTP at a port on loopback.
+    pub fn serve(self, home: &Path, port: Option<u16>) -> Command {
+        let mut command = self.command(home);
+        let (address, port) = (port.map(|port| format!("127.0.0.1:{port}")), port.map(|port| port.to_string()));
+        match (self, address.as_deref()) {
+            (Wasmbay, None) => command.arg("serve"),
+            (Wasmbay, Some(address)) => command.args(["serve", "--http", address]),
+            (Act, None) => command.args(["run", "--mcp", "./plugins/echo.wasm"]),
+            (Act, Some(address)) => command.args(["run", "--mcp", "--http", "-l", address, "./plugins/echo.wasm"]),
+            (HyperMcp, _) => command.args(["--config-file", "config.json"]),
+            (Wassette, None) => command.args(["run", "--component-dir", "plugins"]),
+            (Wassette, Some(address)) => {
+                command.args(["serve", "--streamable-http", "--component-dir", "plugins", "--bind-address", address])
+            }
+            (TypeScript, None) => command.arg(guests("typescript/stdio.mjs")),
+            (TypeScript, Some(_)) => command.arg(guests("typescript/http.mjs")).args(port),
+            (Python, _) => command.arg(repository().join("bench/peers/python/echo.py")).args(port),
+        };
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        command
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Vec<u8> {
-        self.last_id += 1;
-        format!("{}\n", json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params })).into()
+    pub fn version(self) -> Result<String> {
+        let run = |arguments: &[&str]| output(self.command(&crate::disk::kept("version")?).args(arguments));
+        let program = run(&["--version"])?;
+        Ok(match self {
+            TypeScript => {
+                let manifest = fs::read(guests("typescript/node_modules/@modelcontextprotocol/server/package.json"))?;
+                let manifest: serde_json::Value = serde_json::from_slice(&manifest)?;
+                format!("{} on Node.js {program}", manifest["version"].as_str().context("no version")?)
+            }
+            Python => {
+                format!("{} on {program}", run(&["-c", "import importlib.metadata as m; print(m.version('mcp'))"])?)
+            }
+            _ => program.split_whitespace().find(|word| word.contains('.')).unwrap_or(&program).into(),
+        })
     }
-}
 
-/// The id and text of a successful call.
-pub fn read_result(line: &[u8]) -> (u64, String) {
-    let reply: Value = serde_json::from_slice(line).unwrap();
-    match (reply["id"].as_u64(), reply["result"]["content"][0]["text"].as_str()) {
-        (Some(id), Some(text)) if reply["result"]["isError"] != true => (id, text.into()),
-        _ => panic!("the call failed: {:.500}", reply.to_string()),
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+    fn program(self) -> Option<OsString> {
+        let given = |variable| Some(std::path::absolute(env::var_os(variable)?).ok()?.into());
+        match self {
+            Wasmbay => given("WASMBAY"),
+            HyperMcp => given("HYPER_MCP"),
+            Wassette => given("WASSETTE"),
+            Act => Some(guests("python/bin/act").into()),
+            Python => Some(guests("python/bin/python").into()),
+            TypeScript => Some("node".into()),
+        }
     }
 }

@@ -1,0 +1,6 @@
+// The world `one-tool`, for componentize-js.
+
+/** @param {string} text */
+export function echo(text) {
+  return `Echo: ${text}`;
+}
