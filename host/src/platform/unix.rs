@@ -8,6 +8,7 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, io};
+use tokio::io::{Interest, unix::AsyncFd};
 use tokio::net::{UnixStream, unix::pipe};
 use tokio::process::Command;
 use tokio::signal::unix::{SignalKind, signal};
@@ -120,6 +121,24 @@ pub fn open_stdio() -> io::Result<(Input, Output, RestoreStdio)> {
         _ => Box::new(tokio::io::stdout()),
     };
     Ok((input, output, RestoreStdio))
+}
+
+/// Ends when nobody can read standard output any more.
+pub async fn output_closed() {
+    let closed = async {
+        let output = AsyncFd::with_interest(io::stdout().as_fd().try_clone_to_owned()?, Interest::WRITABLE)?;
+        loop {
+            let mut state = output.writable().await?;
+            if state.ready().is_write_closed() {
+                return io::Result::Ok(());
+            }
+            state.clear_ready();
+        }
+    };
+    // A file cannot be watched, and has no reader to lose.
+    if closed.await.is_err() {
+        std::future::pending().await
+    }
 }
 
 /// Makes the streams blocking again when dropped, since a shell may share them.

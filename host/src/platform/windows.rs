@@ -41,6 +41,10 @@ pub fn lasting_path(_: &File, name: PathBuf) -> PathBuf {
     name
 }
 
+pub async fn output_closed() {
+    std::future::pending().await
+}
+
 pub fn memory_file() -> Option<File> {
     None
 }

@@ -185,7 +185,11 @@ impl Transport<RoleServer> for Stdio {
             match self.lines.next().await {
                 Some(line) => decode::json(line).into_iter().for_each(|json| self.take_line(json)),
                 None if self.unanswered.is_empty() => return None,
-                None if self.asked.is_empty() => std::future::pending().await,
+                None if self.asked.is_empty() => {
+                    // A client that has vanished waits for no reply.
+                    Box::pin(crate::platform::output_closed()).await;
+                    return None;
+                }
                 None => {
                     let gone =
                         |id| JsonRpcMessage::error(ErrorData::internal_error("its input has ended", None), Some(id));
