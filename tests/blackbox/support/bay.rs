@@ -115,7 +115,7 @@ impl Bay {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_wasmbay"));
+        let mut command = self.program(super::binary());
         command.args(args);
         command
     }

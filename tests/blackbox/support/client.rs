@@ -9,6 +9,17 @@ use tempfile::NamedTempFile;
 /// The revision without a handshake.
 pub const MODERN: &str = "2026-07-28";
 
+/// What each request of that revision carries, for a client with no capabilities.
+pub fn modern_meta() -> Value {
+    json!({ "io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {} })
+}
+
+/// A call of that revision, as a line.
+pub fn modern_call(id: usize, tool: &str, arguments: Value) -> String {
+    let params = json!({ "name": tool, "arguments": arguments, "_meta": modern_meta() });
+    format!("{}\n", json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params }))
+}
+
 pub struct Client {
     pub child: Child,
     /// The result of `initialize`.

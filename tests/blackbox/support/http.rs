@@ -44,6 +44,16 @@ impl HttpHost {
         HttpClient::new(&self.url, self.token.as_deref())
     }
 
+    /// The owner's POST, as it goes over a connection. Each of `headers` ends its line.
+    pub fn raw_post(&self, headers: &str, body: &str) -> String {
+        let (address, token) = (self.address(), self.token.as_deref().unwrap_or_default());
+        format!(
+            "POST /mcp HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {token}\r\ncontent-type: application/json\r\n\
+             accept: application/json, text/event-stream\r\n{headers}content-length: {}\r\n\r\n{body}",
+            body.len()
+        )
+    }
+
     pub fn client_with(&self, token: &str) -> HttpClient {
         HttpClient::new(&self.url, Some(token))
     }

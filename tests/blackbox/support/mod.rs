@@ -1,4 +1,5 @@
 mod bay;
+mod builds;
 mod client;
 pub mod databases;
 pub mod handmade;
@@ -8,7 +9,8 @@ mod upstream;
 mod wire;
 
 pub use bay::{Bay, Ran, plugin_file};
-pub use client::{Client, MODERN};
+pub use builds::Build;
+pub use client::{Client, MODERN, modern_call, modern_meta};
 pub use http::{HttpClient, HttpHost, HttpReply};
 pub use serde_json::{Value, json};
 pub use upstream::{Answer, Upstream};
@@ -21,6 +23,16 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+}
+
+/// The binary under test, which `WASMBAY` can name.
+pub fn binary() -> PathBuf {
+    std::env::var_os("WASMBAY").unwrap_or(env!("CARGO_BIN_EXE_wasmbay").into()).into()
+}
+
+/// The share of a full size that `tests/soak` asks for. `None` in an ordinary run.
+pub fn scaled(full: usize) -> Option<usize> {
+    Some(full * std::env::var("SOAK_PERCENT").ok()?.parse::<usize>().unwrap() / 100)
 }
 
 /// `PATH` with what `tests/setup.sh` installed.
