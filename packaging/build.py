@@ -16,6 +16,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import notices
+
 ROOT = Path(__file__).resolve().parent.parent
 WORKSPACE = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["workspace"]["package"]
 SUMMARY = tomllib.loads((ROOT / "host/Cargo.toml").read_text("utf-8"))["package"]["description"]
@@ -65,6 +67,11 @@ def documents(pattern: str) -> Files:
     return {path.name: File(path.read_bytes()) for path in sorted(ROOT.glob(pattern))}
 
 
+def licences(binaries: list[Binary]) -> Files:
+    third_party = notices.text(ROOT, [binary.target for binary in binaries])
+    return documents("LICENSE-*") | {"THIRD-PARTY-NOTICES": File(third_party.encode())}
+
+
 def write_tar(path: Path, files: Files, level: int) -> Path:
     with gzip.GzipFile(path, "wb", level, mtime=0) as stream, tarfile.open(fileobj=stream, mode="w") as tar:
         for name, file in files.items():
@@ -85,7 +92,7 @@ def write_zip(path: Path, files: Files, level: int) -> Path:
 
 def archive(binary: Binary, out: Path, level: int) -> Path:
     name = f"wasmbay-{VERSION}-{binary.target}"
-    files = under(name, {binary.name: binary.file} | documents("LICENSE-*") | documents("README.md"))
+    files = under(name, {binary.name: binary.file} | licences([binary]) | documents("README.md"))
     if binary.is_for_windows:
         return write_zip(out / f"{name}.zip", files, level)
     return write_tar(out / f"{name}.tar.gz", files, level)
@@ -95,17 +102,17 @@ def wheel(binary: Binary, out: Path, level: int) -> Path:
     """The binary is the wheel's script, so no Python stands between it and the client."""
     glibc = max(map(int, re.findall(rb"GLIBC_2\.(\d+)", binary.file.content)), default=17)
     tag = "py3-none-" + TARGETS[binary.target][1].format(glibc=glibc)
-    name, licences = f"wasmbay-{VERSION}", documents("LICENSE-*")
+    name, terms = f"wasmbay-{VERSION}", licences([binary])
     metadata = [
         "Metadata-Version: 2.4",
         "Name: wasmbay",
         f"Version: {VERSION}",
         f"Summary: {SUMMARY}",
         f"License-Expression: {WORKSPACE['license']}",
-        *(f"License-File: {licence}" for licence in licences),
+        *(f"License-File: {licence}" for licence in terms),
     ]
     about = ["Wheel-Version: 1.0", "Generator: wasmbay", "Root-Is-Purelib: false", f"Tag: {tag}"]
-    info = {"METADATA": lines(metadata), "WHEEL": lines(about)} | under("licenses", licences)
+    info = {"METADATA": lines(metadata), "WHEEL": lines(about)} | under("licenses", terms)
     files = {f"{name}.data/scripts/{binary.name}": binary.file} | under(f"{name}.dist-info", info)
     record = f"{name}.dist-info/RECORD"
     rows = [f"{path},sha256={digest(file)},{len(file.content)}" for path, file in files.items()]
@@ -135,7 +142,7 @@ def npm_package(binaries: list[Binary], out: Path, level: int) -> Path:
         "wasmbay.mjs": File((ROOT / "packaging/npm/wasmbay.mjs").read_text("utf-8").encode(), 0o755),
     }
     files |= {f"bin/{TARGETS[binary.target][0]}/{binary.name}": binary.file for binary in binaries}
-    files |= documents("LICENSE-*") | documents("README.md")
+    files |= licences(binaries) | documents("README.md")
     return write_tar(out / f"wasmbay-{VERSION}.tgz", under("package", files), level)
 
 

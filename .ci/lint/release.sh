@@ -2,7 +2,7 @@ actionlint .github/workflows/*.yml
 
 ruff check --no-cache packaging
 ruff format --no-cache --check packaging
-mypy --strict --cache-dir target/mypy packaging/build.py
+mypy --strict --cache-dir target/mypy packaging/*.py
 (
     cd packaging/npm || exit
     node_modules/.bin/eslint --max-warnings 0 .

@@ -66,11 +66,12 @@ jobs:
           path: binaries
       - name: Pack
         run: |
+          rustup toolchain install 1.95 --profile minimal
           flags=()
           for binary in binaries/*/*; do
             flags+=(--binary "$(basename "$(dirname "$binary")")=$binary")
           done
-          packaging/build.py --out dist "${flags[@]}"
+          RUSTUP_TOOLCHAIN=1.95 packaging/build.py --out dist "${flags[@]}"
           cd dist
           sha256sum -- wasmbay* > SHA256SUMS
       - uses: actions/upload-artifact@v4

@@ -11,10 +11,11 @@ fn run(command: &mut Command) -> String {
 
 /// Packs the binary under test, and gives the file.
 fn pack(bay: &Bay, format: &str) -> String {
-    let mut python = bay.program("python3");
+    // It runs cargo, which needs the real home folder.
+    let mut python = Command::new("python3");
+    python.env("PATH", tool_path());
     python.arg(repository().join("packaging/build.py")).args(["--no-compression", "--only", format]);
-    let host = run(Command::new("rustc").args(["--print", "host-tuple"]));
-    run(python.args(["--out", &bay.path("dist"), "--binary", &format!("{host}={}", env!("CARGO_BIN_EXE_wasmbay"))]))
+    run(python.args(["--out", &bay.path("dist"), "--binary", env!("CARGO_BIN_EXE_wasmbay")]))
 }
 
 /// Starts `serve`, and calls a plugin that can only have come out of the binary.
@@ -50,6 +51,9 @@ fn the_archive_holds_a_binary_that_serves() {
     let bay = bay();
     run(bay.program("tar").args(["--strip-components=1", "-xf", &pack(&bay, "archive")]));
     assert!(bay.work.join("LICENSE-MIT").exists());
+    let notices = fs::read_to_string(bay.path("THIRD-PARTY-NOTICES")).unwrap();
+    // One crate of the host, one of a bundled plugin, and one of the tests.
+    notices.has("\nwasmtime 48").has("\nencoding_rs ").lacks("\nrcgen ").has("Copyright (c) Tokio Contributors");
     assert_eq!(serving(&bay, || bay.program(bay.path("wasmbay"))).finish(), Some(0));
 }
 
