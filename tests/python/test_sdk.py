@@ -134,6 +134,15 @@ class Capabilities(unittest.TestCase):
         url = run(tool, http=lambda _: (200, "")).text
         self.assertEqual(url, f"https://a.example/?a=true&b=1&b={tour.Size.SMALL.value}")
 
+    def test_a_body_that_is_not_text_names_its_server(self):
+        def text(charset):
+            return http.Response("https://a.example/", 200, {"content-type": f"text/plain{charset}"}, b"\xe9").text
+
+        self.assertEqual(text("; charset=latin-1"), "é")
+        for charset in ["", "; charset=unknown"]:
+            with self.assertRaisesRegex(Error, "a.example did not answer with .* text"):
+                text(charset)
+
     def test_redirects_end(self):
         with self.assertRaisesRegex(Error, "10 redirects"):
             Host(plugin, http=lambda _: (307, "", {"location": "/"})).call("post", url="https://a.example")

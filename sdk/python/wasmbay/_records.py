@@ -94,7 +94,11 @@ class Response:
         """The body, in the charset that its header names, or else UTF-8."""
         header = Message()
         header["content-type"] = self.headers.get("content-type", "")
-        return self.body.decode(header.get_content_charset("utf-8"))
+        charset = header.get_content_charset("utf-8")
+        try:
+            return self.body.decode(charset)
+        except (ValueError, LookupError) as error:
+            raise Error(f"{urlsplit(self.url).netloc} did not answer with {charset} text: {error}") from None
 
     def json(self) -> Any:
         try:
