@@ -148,11 +148,18 @@ fn dev_installs_each_save_and_shows_errors_and_the_log() {
     eventually("dev shows the log", || shown("live | greeting Ada\\u{1b}\n") == 1);
     assert_eq!(shown("Compiling with Cargo\n"), 3);
 
+    // A copy builds the very file that is installed.
+    Ran::of(bay.program("cp").args(["-r", "live", "copy"]), b"").ok();
+    let copy = Dev(authoring(&bay, "copy", "wasmbay", &["dev"]).stdout(writer()).stderr(writer()).spawn().unwrap());
+    await_builds(4);
+    assert_eq!(shown(&format!("installed by the project in {}", bay.path("live"))), 1);
+    drop(copy);
+
     bay.drop_in("echo", "live.wasm");
     let installed = || fs::read(bay.plugins().join("live.wasm")).unwrap();
     let other = installed();
     edit(&bay, "live/src/lib.rs", "Howdy", "Hi");
-    await_builds(4);
+    await_builds(5);
     assert_eq!(shown("another plugin is installed as `live`"), 1);
     assert!(installed() == other);
 

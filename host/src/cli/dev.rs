@@ -37,7 +37,7 @@ async fn install_on_save(project: &Project, home: &Home) -> Result<()> {
 async fn install(project: &Project, home: &Home) -> Result<String> {
     let earlier = Loader::read(&project.output()).ok().map(|wasm| Digest::of(&wasm));
     let (_, wasm) = project.build(home).await?;
-    Ok(offers(&dev_build::install(home, &project.name, wasm, earlier).await?.description))
+    Ok(offers(&dev_build::install(home, &project.name, &project.root, wasm, earlier).await?.description))
 }
 
 async fn show(mut log: dev_log::Reader, project: &Project) -> Result<()> {
