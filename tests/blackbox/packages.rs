@@ -185,7 +185,8 @@ fn doctor_finds_a_missing_download_and_an_invalid_lock_file() {
     let (site, bay) = (Site::with(version("echo", 1)), Bay::with(&[]));
     bay.run(&["add", &site.url("echo.wasm")]).ok();
     fs::remove_file(bay.plugins().join("echo.wasm")).unwrap();
-    diagnosis(&bay).has("its file is missing").has(" sync");
+    bay.config("[plugins.echo]\nenv = { A = 'a' }");
+    diagnosis(&bay).has("its file is missing").has(" sync").lacks("no such plugin");
     fs::write(bay.lock_file(), "<<<<<<<").unwrap();
     diagnosis(&bay).has("put back a good copy");
 }
