@@ -3,6 +3,8 @@
 //! Imports point one way, down this list. `docs/architecture.md` follows a call through it.
 
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 
 pub mod author;
 pub mod clients;

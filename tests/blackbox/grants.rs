@@ -116,6 +116,7 @@ fn a_broken_config_suspends_every_grant_and_says_where() {
     assert_eq!(client.call("echo", json!({ "text": "on" })), "Echo: on");
     bay.run(&["list"]).failed().has("line 3, column 3");
     bay.run(&["grant", "files", "--host", "a.example"]).failed().has("line 3");
+    bay.config("schemas =\u{a0}'declared'").run(&["list"]).failed().has("no-break");
     bay.config("plugins.files.secrets.token = 'sk-pasted-by-mistake'")
         .run(&["list"])
         .failed()

@@ -67,53 +67,21 @@ fn each_client_gets_its_own_file_and_shape() {
     }
 }
 
-fn random_json(random: &mut fastrand::Rng) -> String {
-    let gaps = ["", "", " ", "\n", "\n\t", "\n    ", " // é \"wasmbay\": {\n", "/* }, */", "\n\n  // note\n  "];
-    let mut object = |mut members: Vec<String>| {
-        random.shuffle(&mut members);
-        members.truncate(random.usize(..=members.len()));
-        let comma = if !members.is_empty() && random.bool() { "," } else { "" };
-        let mut gap = || random.choice(gaps).unwrap();
-        let members: Vec<_> = members.iter().map(|member| format!("{}{member}{}", gap(), gap())).collect();
-        format!("{{{}{comma}{}}}", members.join(","), gap())
-    };
-    let servers = object(vec![r#""a": {"command": "a", "env": {"K": "\u00e9//"}}"#.into(), r#""b":{}"#.into()]);
-    let root = object(vec![format!(r#""mcpServers": {servers}"#), r#""n": 1.50e3"#.into(), r#""x": [1,]"#.into()]);
-    let root = if random.u8(..8) == 0 { "" } else { &root };
-    [random.choice(gaps).unwrap(), root, random.choice(gaps).unwrap()].concat()
-}
-
-fn random_toml(random: &mut fastrand::Rng) -> String {
-    let top = ["", "model = 'é' # mine\n", "mcp_servers = {}\n", "mcp_servers = { a = { command = 'a' } }\n"];
-    let top = random.choice(top.into_iter().chain(["mcp_servers.a.command = 'a'\n"]).collect::<Vec<_>>()).unwrap();
-    let servers =
-        ["", "[mcp_servers]\n", "\n[mcp_servers.a]\n\tcommand='a'\n[mcp_servers.a.env]\nK = \"\"\"\nv\"\"\"\n"];
-    let servers = if top.starts_with("mcp") { "" } else { random.choice(servers).unwrap() };
-    [top, servers, random.choice(["", "\n\n", "# end", "[other]\nday = 2020-01-01"]).unwrap()].concat()
-}
-
 #[test]
 fn uninstall_gives_back_the_original_bytes() {
-    let (bay, mut random) = (Bay::fresh().lasting(), fastrand::Rng::with_seed(6));
-    for round in 0..150 {
-        let (client, file, mut text) = match round % 3 {
-            0 => ("codex", CODEX, random_toml(&mut random)),
-            _ => ("cursor", CURSOR, random_json(&mut random)),
-        };
-        let is_crlf = random.bool() && text.contains('\n');
-        text = if is_crlf { text.replace('\n', "\r\n") } else { text };
-        text.insert_str(0, random.choice(["", "", "\u{feff}"]).unwrap());
-        bay.file(file, &text);
-        let ran = bay.run(&["install", client]);
-        assert_eq!(ran.code, Some(0), "{text:?}: {}", ran.stderr);
-        let installed = read(&bay, file);
-        assert!(!is_crlf || !installed.has(BINARY).replace("\r\n", "").contains('\n'), "{installed:?}");
-        if random.bool() {
-            bay.run(&["install", client, "--url", URL]).ok();
-            read(&bay, file).has(URL).lacks(BINARY);
-        }
+    let bay = Bay::fresh().lasting();
+    for (client, file, text) in [
+        ("cursor", CURSOR, "\u{feff}{ // mine\r\n\t\"n\": 1.50e3,\r\n}"),
+        ("claude-code", ".claude.json", r#"{"history": ["half an emoji: \ud83d"], "mcpServers": {}}"#),
+        ("codex", CODEX, "model = 'é'\r\n# end"),
+    ] {
+        bay.file(file, text);
+        bay.run(&["install", client]).ok();
+        read(&bay, file).has(BINARY);
+        bay.run(&["install", client, "--url", URL]).ok();
+        read(&bay, file).has(URL).lacks(BINARY);
         bay.run(&["uninstall", client]).ok();
-        assert_eq!(read(&bay, file), text, "{installed:?}");
+        assert_eq!(read(&bay, file), text);
     }
 }
 
@@ -177,13 +145,15 @@ fn an_entry_keeps_the_users_own_keys_and_comments() {
 #[test]
 fn a_file_that_cannot_be_edited_is_left_as_it_is() {
     let bay = Bay::fresh().lasting();
-    let cases: [(_, _, &[u8], _); 7] = [
+    let cases: [(_, _, &[u8], _); 9] = [
         ("cursor", CURSOR, b"{\n  \"a\": 1,\n  \"b\": ?\n}", "line 3, column 8"),
         ("cursor", CURSOR, b"{\"a\": 1 \"b\": 2}", "line 1, column"),
         ("cursor", CURSOR, b"[]", "JSON object"),
         ("cursor", CURSOR, b"{\"mcpServers\": []}", "`mcpServers`"),
         ("cursor", CURSOR, b"{\"mcpServers\": {}, \"mcpServers\": {}}", "twice"),
         ("cursor", CURSOR, b"\xff\xfe{\0}\0", "UTF-8"),
+        ("cursor", CURSOR, "{\"a\": “b”}".as_bytes(), "curly quotes"),
+        ("codex", CODEX, b"```toml\na = 1\n```", "Markdown"),
         ("codex", CODEX, b"a = 1\nb = = 2\n", "line 2, column 5"),
     ];
     for (client, file, bytes, cause) in cases {

@@ -1,11 +1,10 @@
 //! wasmbay's entry in one client's file.
 
-use super::syntax::splice;
-use super::{Client, NAME, Wanted};
+use super::{Client, Wanted};
 use crate::config::{Home, disk, real_path};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
 
@@ -25,7 +24,7 @@ struct Receipt {
 impl ClientFile {
     /// The file, if it held nothing but this entry.
     pub fn sample(&self, wanted: &Wanted) -> Result<String> {
-        Ok(self.insert("", &wanted.merged_with(None)?)?.0)
+        self.client.put_entry("", &wanted.merged_with(None)?, &mut String::new())
     }
 
     pub fn entry(&self) -> Result<Option<Value>> {
@@ -40,27 +39,17 @@ impl ClientFile {
     /// Gives the entry as it was and as it is.
     pub fn install(&self, home: &Home, wanted: &Wanted) -> Result<(Option<Value>, Value)> {
         let (mut receipt, is_new) = (self.receipt(home), !self.path.exists());
-        let (mut old, mut new, mut is_inserted) = (None, Value::Null, false);
+        let (mut old, mut new) = (None, Value::Null);
         self.rewrite(|text| {
             old = self.entry_in(text)?;
             new = wanted.merged_with(old.as_ref())?;
-            let without = match &old {
-                None => {
-                    receipt.made_file = is_new;
-                    text.into()
-                }
-                Some(old) if *old == new => return Ok((text.into(), old.clone().into())),
-                Some(old) => match self.undo(text, old, &receipt) {
-                    Some(without) => without,
-                    None => return Ok((self.update(text, old, &new)?, new.clone().into())),
-                },
-            };
-            let (text, inserted) = self.insert(&without, &new)?;
-            (receipt.inserted, is_inserted) = (inserted, true);
-            Ok((text, new.clone().into()))
+            Ok((self.client.put_entry(text, &new, &mut receipt.inserted)?, Some(new.clone())))
         })?;
+        if old.is_none() {
+            receipt.made_file = is_new;
+        }
         // Without a receipt the entry can still be removed, so a home that cannot be written is no failure.
-        if is_inserted {
+        if old.as_ref() != Some(&new) {
             _ = disk::replace(&self.receipt_path(home), &serde_json::to_vec(&receipt)?);
         }
         Ok((old, new))
@@ -70,10 +59,7 @@ impl ClientFile {
     pub fn uninstall(&self, home: &Home) -> Result<Option<Value>> {
         let Some(entry) = self.entry()? else { return Ok(None) };
         let receipt = self.receipt(home);
-        self.rewrite(|text| match self.undo(text, &entry, &receipt) {
-            Some(without) => Ok((without, None)),
-            None => Ok((self.client.syntax().remove(text, &[self.client.servers_key()], NAME)?, None)),
-        })?;
+        self.rewrite(|text| Ok((self.client.remove_entry(text, &receipt.inserted)?, None)))?;
         _ = fs::remove_file(self.receipt_path(home));
         if receipt.made_file && fs::symlink_metadata(&self.path).is_ok_and(|file| file.is_file() && file.len() == 0) {
             fs::remove_file(&self.path).with_context(|| format!("cannot delete {}", self.path.display()))?;
@@ -94,7 +80,7 @@ impl ClientFile {
         self.read()?;
         disk::rewrite(&self.path, |old| {
             let (new, entry) = change(old)?;
-            let is_sound = self.split(&new).ok() == Some((entry, self.split(old)?.1));
+            let is_sound = self.client.split(&new).ok() == Some((entry, self.client.split(old)?.1));
             ensure!(is_sound, "cannot edit {shown} without changing more than wasmbay's entry; edit it by hand");
             Ok(new)
         })
@@ -102,43 +88,7 @@ impl ClientFile {
     }
 
     fn entry_in(&self, text: &str) -> Result<Option<Value>> {
-        Ok(self.split(text).with_context(|| self.path.display().to_string())?.0)
-    }
-
-    /// wasmbay's entry, and all the rest.
-    fn split(&self, text: &str) -> Result<(Option<Value>, Value)> {
-        let key = self.client.servers_key();
-        let mut document = self.client.syntax().parse(text, key)?;
-        let servers = document.as_object_mut().expect("a document is an object").entry(key).or_insert(json!({}));
-        let entry = servers.as_object_mut().with_context(|| format!("`{key}` must hold servers by name"))?.remove(NAME);
-        ensure!(entry.as_ref().is_none_or(Value::is_object), "`{NAME}` under `{key}` must hold keys such as `command`");
-        Ok((entry, document))
-    }
-
-    /// The new text, and the piece that was inserted.
-    fn insert(&self, text: &str, entry: &Value) -> Result<(String, String)> {
-        let (at, piece) = self.client.syntax().insertion(text, self.client.servers_key(), entry)?;
-        Ok((splice(text, at..at, &piece), piece))
-    }
-
-    /// The text without what was inserted, if inserting the entry there gives this very text.
-    fn undo(&self, text: &str, entry: &Value, receipt: &Receipt) -> Option<String> {
-        let at = text.rfind(&receipt.inserted)?;
-        let without = splice(text, at..at + receipt.inserted.len(), "");
-        (self.insert(&without, entry).ok()?.0 == text).then_some(without)
-    }
-
-    /// Changes the keys that differ, and leaves the user's other keys and comments.
-    fn update(&self, text: &str, old: &Value, new: &Value) -> Result<String> {
-        let (syntax, path) = (self.client.syntax(), [self.client.servers_key(), NAME]);
-        let mut text = text.to_owned();
-        for (key, value) in new.as_object().into_iter().flatten().filter(|(key, value)| old.get(key) != Some(value)) {
-            text = syntax.set(&text, &path, key, value)?;
-        }
-        for (key, _) in old.as_object().into_iter().flatten().filter(|(key, _)| new.get(key).is_none()) {
-            text = syntax.remove(&text, &path, key)?;
-        }
-        Ok(text)
+        Ok(self.client.split(text).with_context(|| self.path.display().to_string())?.0)
     }
 
     fn receipt(&self, home: &Home) -> Receipt {

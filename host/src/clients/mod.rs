@@ -1,10 +1,13 @@
 //! MCP clients: registering wasmbay in their files, and trying what is registered there.
 
+mod edit;
 mod entry;
 mod file;
 pub mod handshake;
 mod known;
 mod program;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 mod registered;
 mod syntax;
 

@@ -1,6 +1,6 @@
 //! Reading `wasmbay.toml`.
 
-use super::{HttpConfig, PluginConfig, Source, disk, expand_path, startup};
+use super::{HttpConfig, PluginConfig, Source, disk, expand_path, pasted, startup};
 use crate::model::{PluginId, text};
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
@@ -78,8 +78,9 @@ impl Config {
 /// An error names the line and column.
 pub(super) fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     toml_edit::de::from_str(text).map_err(|error| {
-        let position = text::position(text, error.span().map_or(0, |span| span.start));
-        anyhow!("{}, {position}: {}", path.display(), text::line(&explain(error.message())))
+        let at = error.span().map_or(0, |span| span.start);
+        let (position, message) = (text::position(text, at), explain(error.message()));
+        anyhow!("{}, {position}: {}{}", path.display(), text::line(&message), pasted::hint(text, at))
     })
 }
 
@@ -93,7 +94,7 @@ fn explain(message: &str) -> String {
                 format!("unknown key `{word}`; did you mean `{known}`?")
             }
             Some(known) => format!("unknown value `{word}`; did you mean `{known}`?"),
-            None => message.replacen("unknown field", "unknown key", 1),
+            None => message.replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1),
         },
         // The value may be a secret, and this message reaches the log and the model.
         _ if message.starts_with("invalid type: string") => {
@@ -103,7 +104,7 @@ fn explain(message: &str) -> String {
             format!(r"{message}; put a Windows path in single quotes, as in 'C:\notes'")
         }
         _ if message.ends_with("expected a sequence") => message.replace("a sequence", r#"a list, such as ["…"]"#),
-        _ => message.to_owned(),
+        _ => message.replacen("missing field", "missing key", 1).replacen("expected u32", "expected a whole number", 1),
     }
 }
 

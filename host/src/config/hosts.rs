@@ -66,9 +66,7 @@ impl FromStr for HostPattern {
             Some((host, port)) => (host, Some(port.parse().map_err(|_| invalid())?)),
             None => (text.trim(), None),
         };
-        let parse = |host: &str| {
-            Host::parse(host).ok().filter(|_| !host.contains(['*', ','])).map(without_root_dot).ok_or_else(invalid)
-        };
+        let parse = |host: &str| Host::parse(host).ok().filter(is_plain).map(without_root_dot).ok_or_else(invalid);
         let hosts = match host.strip_prefix("*.").map(parse).transpose()? {
             Some(Host::Domain(parent)) => Hosts::Under(parent),
             Some(_) => return Err(invalid()),
@@ -96,6 +94,13 @@ impl fmt::Display for HostPattern {
         }?;
         self.port.map_or(Ok(()), |port| write!(formatter, ":{port}"))
     }
+}
+
+/// Judged once decoded, since a pattern is saved as it prints: `%2a` would become `*`, and `10.0.0.1..` an address.
+fn is_plain(host: &Host) -> bool {
+    let Host::Domain(name) = host else { return true };
+    let mut labels = name.strip_suffix('.').unwrap_or(name).split('.');
+    labels.all(|label| !label.is_empty() && !label.contains(['*', ',']))
 }
 
 fn without_root_dot(host: Host) -> Host {

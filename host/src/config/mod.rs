@@ -9,6 +9,7 @@ mod hosts;
 mod http;
 pub mod lock;
 mod needs;
+pub mod pasted;
 mod paths;
 mod plugin;
 mod salvage;

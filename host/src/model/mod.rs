@@ -1,5 +1,7 @@
 //! Plain types that every layer shares.
 
+#[cfg(any(test, fuzzing))]
+pub mod choices;
 mod content;
 mod description;
 mod digest;

@@ -5,7 +5,7 @@ mod command;
 mod contract;
 mod format;
 mod loader;
-mod plain;
+pub(crate) mod plain;
 pub mod schema;
 mod vet;
 

@@ -6,6 +6,8 @@ mod boundaries;
 mod guest_path;
 mod operations;
 mod pin;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 
 pub use boundaries::Boundaries;
 pub use guest_path::{from_guest, to_guest};
@@ -36,10 +38,13 @@ impl Access {
     /// The grants, with each one's real path or the reason why it cannot be used now.
     fn grants_by_folder(&self) -> impl Iterator<Item = (&PathBuf, bool, Result<PathBuf, String>)> {
         let config = &self.grants.config;
+        let admit = move |folder: &Path, writable| self.grants.shared.boundaries.admit(folder, writable);
+        let writes: Vec<_> = config.write.iter().map(|folder| (folder, true, admit(folder, true))).collect();
         // A guest picks the longest matching folder, so a read grant would mask the write grant around it.
-        let reads = config.read.iter().filter(|folder| !config.write.iter().any(|outer| folder.starts_with(outer)));
-        let grants = reads.map(|folder| (folder, false)).chain(config.write.iter().map(|folder| (folder, true)));
-        grants.map(|(folder, writable)| (folder, writable, self.grants.shared.boundaries.admit(folder, writable)))
+        let is_needed =
+            |folder: &&PathBuf| !writes.iter().any(|(outer, _, real)| real.is_ok() && folder.starts_with(outer));
+        let reads: Vec<_> = config.read.iter().filter(is_needed).collect();
+        reads.into_iter().map(move |folder| (folder, false, admit(folder, false))).chain(writes)
     }
 
     pub fn folders(&self) -> Vec<Folder> {

@@ -5,6 +5,8 @@
 mod body;
 mod network;
 mod policy;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 
 pub use network::Network;
 

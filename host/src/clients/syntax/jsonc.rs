@@ -1,7 +1,9 @@
 //! JSON with comments and trailing commas.
 
-use super::{Syntax, line_break_after, with_line_ends_of};
+use super::{Syntax, line_break_after, surrogates, with_line_ends_of};
 use crate::clients::NAME;
+use crate::config::pasted;
+use crate::model::text;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, ast, parse_to_ast};
@@ -29,6 +31,7 @@ const JSONC: ParseOptions = ParseOptions {
 
 impl Syntax for Jsonc {
     fn parse(&self, text: &str, servers: &str) -> Result<Value> {
+        let text = &surrogates::hide(text);
         let Some(root) = root(text, &JSONC)? else { return Ok(json!({})) };
         // A client takes the last of two, and an edit would find the first.
         for (object, key) in [(Some(&root), servers), (root.get_object(servers), NAME)] {
@@ -40,10 +43,12 @@ impl Syntax for Jsonc {
 
     fn check(&self, text: &str) -> Result<()> {
         let is_lenient = !self.is_read_strictly;
-        root(text, &ParseOptions { allow_comments: is_lenient, allow_trailing_commas: is_lenient, ..JSONC }).map(drop)
+        let options = ParseOptions { allow_comments: is_lenient, allow_trailing_commas: is_lenient, ..JSONC };
+        root(&surrogates::hide(text), &options).map(drop)
     }
 
     fn insertion(&self, text: &str, servers: &str, entry: &Value) -> Result<(usize, String)> {
+        let text = &surrogates::hide(text);
         let unit = indentation(text);
         let (at, lines) = match root(text, &JSONC)? {
             None => {
@@ -71,8 +76,10 @@ impl Syntax for Jsonc {
 }
 
 fn root<'a>(text: &'a str, options: &ParseOptions) -> Result<Option<ast::Object<'a>>> {
-    let parsed = parse_to_ast(text, &Default::default(), options)
-        .map_err(|error| anyhow!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind()));
+    let parsed = parse_to_ast(text, &Default::default(), options).map_err(|error| {
+        let at = error.range().start;
+        anyhow!("{}: {}{}", text::position(text, at), error.kind(), pasted::hint(text, at))
+    });
     match parsed?.value {
         None => Ok(None),
         Some(ast::Value::Object(object)) => Ok(Some(object)),
@@ -108,10 +115,11 @@ fn pretty(value: &Value, unit: &str) -> String {
 }
 
 fn edit(text: &str, path: &[&str], change: impl FnOnce(CstObject)) -> Result<String> {
-    let root = CstRootNode::parse(text, &JSONC)?;
+    let hidden = surrogates::hide(text);
+    let root = CstRootNode::parse(&hidden, &JSONC)?;
     let object = path.iter().fold(root.object_value(), |object, key| object?.object_value(key));
     change(object.context("the entry is not an object")?);
-    Ok(root.to_string())
+    Ok(if hidden == text { root.to_string() } else { surrogates::show(&root.to_string()) })
 }
 
 fn to_value(value: &ast::Value) -> Value {

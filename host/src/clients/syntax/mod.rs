@@ -1,6 +1,7 @@
 //! Editing the text of a client's file, and keeping every byte that the edit is not about.
 
 mod jsonc;
+mod surrogates;
 mod toml;
 
 pub use jsonc::Jsonc;

@@ -2,6 +2,7 @@
 
 use super::{Syntax, is_empty, line_break_after, splice, with_line_ends_of};
 use crate::clients::NAME;
+use crate::config::pasted;
 use crate::model::text;
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
@@ -14,7 +15,8 @@ pub struct Toml;
 impl Syntax for Toml {
     fn parse(&self, source: &str, _: &str) -> Result<Value> {
         toml_edit::de::from_str(source).map_err(|error| {
-            anyhow!("{}: {}", text::position(source, error.span().map_or(0, |span| span.start)), error.message())
+            let at = error.span().map_or(0, |span| span.start);
+            anyhow!("{}: {}{}", text::position(source, at), error.message(), pasted::hint(source, at))
         })
     }
 
@@ -41,15 +43,23 @@ impl Syntax for Toml {
             return Ok(splice(text, spanned(old.span()), &value.to_string()));
         }
         // A neighbour shows the indentation, and the dotted keys that lead here.
-        let (lead, line) = match pairs(table).find(|(_, item)| item.is_value()) {
-            Some((neighbour, item)) => {
-                let line = lines_of(text, neighbour, item).remove(0);
-                (&text[line.start..spanned(neighbour.span()).start], line)
-            }
-            None => ("", header_line(text, table).context("the entry has no header")?),
+        let lead = |neighbour: &Key| {
+            let at = spanned(neighbour.span()).start;
+            whole_lines(text, at..at).start..at
         };
-        let new = format!("{}{lead}{key} = {value}\n", line_break_after(&text[..line.end]));
-        Ok(splice(text, line.end..line.end, &with_line_ends_of(text, &new)))
+        let (lead, at) = if let Some((neighbour, item)) = pairs(table).find(|(_, item)| item.is_value()) {
+            (lead(neighbour), lines_of(text, neighbour, item)[0].end)
+        } else if let Some(header) = header_line(text, table) {
+            (0..0, header.end)
+        } else if let Some((neighbour, _)) = pairs(table).find(|(_, it)| it.as_table().is_some_and(Table::is_dotted)) {
+            (lead(neighbour), lead(neighbour).start)
+        } else {
+            // Only tables inside the entry have headers.
+            let header = format!("{}[{}]\n{key} = {value}\n", line_break_after(text), parent.join("."));
+            return Ok(text.to_owned() + &with_line_ends_of(text, &header));
+        };
+        let new = format!("{}{}{key} = {value}\n", line_break_after(&text[..at]), &text[lead]);
+        Ok(splice(text, at..at, &with_line_ends_of(text, &new)))
     }
 
     fn remove(&self, text: &str, parent: &[&str], key: &str) -> Result<String> {

@@ -56,16 +56,16 @@ pub fn json(line: Line) -> Option<Result<Value, Refusal>> {
 fn id_at_either_end(head: &[u8], tail: &[u8]) -> Value {
     use memchr::memmem::{find, rfind};
     const KEY: &[u8] = br#""id":"#;
-    let read = |bytes: &[u8]| {
-        let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<RequestId>();
-        Some((json!(values.next()?.ok()?), values.byte_offset()))
-    };
+    // Gives what follows the id too. With nothing there, the id may have been cut.
+    fn read(bytes: &[u8], at: usize) -> Option<(Value, &[u8])> {
+        let value = &bytes[at + KEY.len()..];
+        let mut values = serde_json::Deserializer::from_slice(value).into_iter::<RequestId>();
+        let (id, rest) = (values.next()?.ok()?, &value[values.byte_offset()..]);
+        (matches!(bytes[..at].trim_ascii_end(), [.., b'{' | b',']) && !rest.is_empty()).then(|| (json!(id), rest))
+    }
     let first = find(head, KEY).filter(|&at| head[..at].iter().filter(|&&byte| byte == b'{').count() == 1);
-    let first = first.and_then(|at| read(&head[at + KEY.len()..]));
-    let last = || {
-        let rest = &tail[rfind(tail, KEY)? + KEY.len()..];
-        read(rest).filter(|(_, length)| rest[*length..].trim_ascii() == b"}")
-    };
+    let first = first.and_then(|at| read(head, at));
+    let last = || read(tail, rfind(tail, KEY)?).filter(|(_, rest)| rest.trim_ascii() == b"}");
     first.or_else(last).map(|(id, _)| id).unwrap_or_default()
 }
 

@@ -2,6 +2,8 @@
 
 pub(super) mod decode;
 pub(super) mod lines;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 mod transport;
 
 use super::{Server, session::Session};

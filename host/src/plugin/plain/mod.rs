@@ -5,10 +5,10 @@ mod docs;
 mod exports;
 mod function;
 mod needs;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 mod schema;
 mod shape;
-#[cfg(test)]
-mod tests;
 mod values;
 
 pub use {exports::unversioned, values::base64};

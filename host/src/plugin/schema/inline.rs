@@ -10,13 +10,17 @@ const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 pub struct Inlined {
     pub schema: Value,
-    /// Whether a recursive reference was cut short, which changes what the schema accepts.
+    /// Whether something was cut, such as a recursive reference, so that it accepts more than the declared one.
     pub is_cut: bool,
 }
 
 pub fn inline(root: &Value) -> Result<Inlined> {
-    let mut inliner = Inliner { root, open: vec![(root, 0)], budget: limits::SCHEMA_BYTES, is_cut: false };
-    Ok(Inlined { schema: inliner.schema(root, 0, 0)?, is_cut: inliner.is_cut })
+    let pass = |is_cut| {
+        let mut inliner = Inliner { root, open: vec![(root, 0)], budget: limits::SCHEMA_BYTES, is_cut };
+        Ok(Inlined { schema: inliner.schema(root, 0, 0)?, is_cut: inliner.is_cut })
+    };
+    // What came before the first cut has to be loosened too.
+    pass(false).and_then(|first| if first.is_cut { pass(true) } else { Ok(first) })
 }
 
 struct Inliner<'a> {
@@ -62,6 +66,10 @@ impl<'a> Inliner<'a> {
                 Value::Bool(false) => return Ok(false.into()),
                 _ => {}
             }
+        }
+        self.is_cut |= respell_tuple(&mut inlined);
+        if self.is_cut {
+            loosen(&mut inlined);
         }
         fill(&mut inlined);
         Ok(inlined.into())
@@ -148,6 +156,26 @@ fn join(beside: &mut Object, target: Object) {
         for (keyword, value) in target {
             beside.entry(keyword).or_insert(value);
         }
+    }
+}
+
+/// Before draft 2020-12, which holds once `$schema` is gone, a tuple was a list in `items`.
+/// Returns whether a rule for further items was lost: no spelling of it suits both drafts.
+fn respell_tuple(schema: &mut Object) -> bool {
+    let further = schema.shift_remove("additionalItems");
+    let Some(items) = schema.get_mut("items").filter(|items| items.is_array()) else { return false };
+    let items = std::mem::replace(items, json!({}));
+    schema.insert("prefixItems".into(), items);
+    further.is_some_and(|further| further != true)
+}
+
+/// A part that was cut accepts more, which under these keywords would make the whole accept less.
+fn loosen(schema: &mut Object) {
+    for keyword in ["not", "if", "maxContains", "unevaluatedProperties", "unevaluatedItems"] {
+        schema.shift_remove(keyword);
+    }
+    if let Some(branches) = schema.shift_remove("oneOf") {
+        schema.entry("anyOf").or_insert(branches);
     }
 }
 

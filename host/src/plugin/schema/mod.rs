@@ -2,6 +2,8 @@
 
 mod inline;
 mod portable;
+#[cfg(any(test, fuzzing))]
+pub mod property;
 mod validate;
 
 pub use portable::{portable_input, portable_output};

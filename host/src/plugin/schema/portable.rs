@@ -33,6 +33,10 @@ fn may_be_object(schema: &Object) -> bool {
 fn flatten(mut root: Object) -> Object {
     let mut properties = root.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
     let mut required = required_by(&root);
+    if NOT_AT_ROOT.iter().any(|keyword| root.contains_key(*keyword)) {
+        // It would refuse what only a branch lets in.
+        root.shift_remove("unevaluatedProperties");
+    }
     for keyword in NOT_AT_ROOT {
         let branches = match (keyword, root.shift_remove(keyword)) {
             ("allOf" | "anyOf" | "oneOf", Some(Value::Array(branches))) => branches,
