@@ -1,8 +1,9 @@
 use super::{files::Boundaries, http::Network, sql::Connections, store::Store};
 use crate::config::{Config, EnvValue, Home, PluginConfig, lock::Standing};
-use crate::model::PluginId;
+use crate::model::{PluginId, limits};
 use serde_json::Value;
 use std::{path::PathBuf, sync::Arc};
+use tokio::sync::Semaphore;
 
 /// What all plugins' capabilities have in common under one version of the config.
 #[derive(Default)]
@@ -32,12 +33,15 @@ pub struct Grants {
     pub config: Arc<PluginConfig>,
     pub shared: Arc<Shared>,
     pub standing: Standing,
+    /// Turns at opening a file.
+    pub opens: Arc<Semaphore>,
     pub(super) connections: Connections,
 }
 
 impl Grants {
     pub fn new(plugin: PluginId, config: Arc<PluginConfig>, shared: Arc<Shared>) -> Self {
-        Self { plugin, config, shared, standing: Standing::Local, connections: Connections::default() }
+        let opens = Arc::new(Semaphore::new(limits::OPENS_IN_FLIGHT));
+        Self { plugin, config, shared, opens, standing: Standing::Local, connections: Connections::default() }
     }
 
     /// For a build of this standing: one that is not trusted gets nothing.

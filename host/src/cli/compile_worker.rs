@@ -1,5 +1,6 @@
 //! The child process in which a plugin is compiled.
 
+use crate::model::limits;
 use crate::sandbox::{Layout, compiler};
 use std::process::ExitCode;
 
@@ -10,7 +11,12 @@ pub struct Args {
 
 pub async fn run(args: Args) -> ExitCode {
     let built = async {
-        crate::plugin::build(args.layout, compiler::receive()?, std::io::BufWriter::new(std::io::stdout())).await
+        crate::plugin::build(
+            args.layout,
+            compiler::receive(limits::COMPILE_MEMORY)?,
+            std::io::BufWriter::new(std::io::stdout()),
+        )
+        .await
     };
     built.await.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -93,6 +93,8 @@ enum Command {
     Dev,
     #[command(name = crate::sandbox::compiler::SUBCOMMAND, hide = true)]
     CompileWorker(compile_worker::Args),
+    #[command(name = crate::plugin::schema::SUBCOMMAND, hide = true)]
+    SchemaWorker,
 }
 
 pub fn main() -> ExitCode {
@@ -127,6 +129,7 @@ pub fn main() -> ExitCode {
 async fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::CompileWorker(args) => return Ok(compile_worker::run(args).await),
+        Command::SchemaWorker => return crate::plugin::schema::check_received().map(|()| ExitCode::SUCCESS),
         Command::Completions(args) => return completions::run(args).map(|()| ExitCode::SUCCESS),
         _ => {}
     }
@@ -158,7 +161,11 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::New(args) => new::run(args),
         Command::Build(args) => build::run(args, home).await,
         Command::Dev => dev::run(home).await,
-        Command::CompileWorker(_) | Command::Completions(_) | Command::Install(_) | Command::Uninstall(_) => {
+        Command::CompileWorker(_)
+        | Command::SchemaWorker
+        | Command::Completions(_)
+        | Command::Install(_)
+        | Command::Uninstall(_) => {
             unreachable!("handled above")
         }
     }?;

@@ -20,7 +20,7 @@ static DEFINITIONS: LazyLock<[Definition; 3]> = LazyLock::new(|| {
         tool: Tool {
             name: name.into(),
             description: Some(description.into()),
-            input: Schema { declared: schema.to_string(), portable: Some(schema.to_string()) },
+            input: Schema { portable: Some(schema.to_string()), ..Schema::declared(schema.to_string()) },
             hints: Hints { read_only: Some(read_only), open_world: Some(!read_only), ..Hints::default() },
             ..Tool::default()
         },

@@ -116,9 +116,13 @@ impl Dispatcher {
         };
 
         let (mut snapshot, mut current) = (snapshot, access(served.grants.clone()));
+        let (request, was_checked_apart) = match request {
+            Some(request) => (request, false),
+            None => (Box::pin(self.check_apart(call, &route, origin, current.deadline())).await?, true),
+        };
         let turn =
             self.admission.admit(served.id(), &origin.caller, request.arguments.len(), current.deadline()).await?;
-        if turn.waited {
+        if turn.waited || was_checked_apart {
             // The grants may have been revoked in the meantime.
             snapshot = self.catalog.fresh();
             let grants = snapshot
@@ -131,10 +135,22 @@ impl Dispatcher {
         }
         let access = record.access.insert(Arc::new(current));
         let outcome = served.plugin.run(request, access.clone()).await;
+        let outcome = check::outcome(outcome, &route, call, access.deadline()).await;
         drop(turn);
 
-        let outcome = check::outcome(outcome, &route, call);
-
         denials::explain(outcome, access, served.description(), &snapshot, &self.catalog.home)
+    }
+
+    /// A check in a child process counts as a running call.
+    async fn check_apart(
+        &self,
+        call: &Call,
+        route: &Route,
+        origin: &Origin,
+        deadline: Instant,
+    ) -> Result<Request, Failure> {
+        let bytes = call.arguments.to_string().len();
+        let _turn = self.admission.admit(route.offer.served.id(), &origin.caller, bytes, deadline).await?;
+        check::request_apart(call, route, deadline).await
     }
 }

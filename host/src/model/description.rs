@@ -52,11 +52,17 @@ pub struct Schema {
     pub declared: String,
     /// The form that every client accepts. An output schema may have none.
     pub portable: Option<String>,
+    /// What checking a value against it may cost, level by level.
+    pub weights: Vec<Weight>,
 }
+
+/// Steps for each value, and for each byte of its text.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Weight(pub u32, pub u32);
 
 impl Schema {
     pub fn declared(declared: String) -> Self {
-        Self { declared, portable: None }
+        Self { declared, ..Self::default() }
     }
 }
 

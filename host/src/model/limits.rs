@@ -37,10 +37,19 @@ pub const OFFERS_PER_PLUGIN: usize = 5000;
 /// One schema, with its references inlined.
 pub const SCHEMA_BYTES: usize = MIB;
 pub const SCHEMA_DEPTH: usize = 48;
+/// The child processes that check values against one plugin's schemas, and the memory of each.
+pub const CHECKS_PER_PLUGIN: usize = 2;
+pub const CHECK_MEMORY: u64 = 1 << 30;
+/// In one result, or in the `extra`s of one description.
+pub const JSON_VALUES: usize = 1_000_000;
 
 // What one call can make the host hold.
 pub const HANDLES: usize = 1024;
 pub const HOST_CALL_BYTES: usize = 4 * MESSAGE_BYTES;
+/// One write to a stream. A file's stream permits as much.
+pub const WRITE_BYTES: usize = 64 * KIB;
+/// Of all of a plugin's calls together, ended ones included: an `open` that hangs cannot be stopped.
+pub const OPENS_IN_FLIGHT: usize = 16;
 pub const LOG_BYTES: usize = 64 * KIB;
 /// A plugin's log that `wasmbay dev` has yet to show.
 pub const DEV_LOG_BYTES: u64 = 4 * MIB as u64;

@@ -14,9 +14,7 @@ pub fn lines(text: &str) -> Cow<'_, str> {
 }
 
 fn escape<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')) && !kept.contains(&c)
-    };
+    let is_unsafe = |c: char| (c.is_control() || is_deceptive(c)) && !kept.contains(&c);
     if !text.contains(is_unsafe) {
         return text.into();
     }
@@ -25,6 +23,12 @@ fn escape<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
         if is_unsafe(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     escaped.into()
+}
+
+/// Direction marks and overrides, line separators, and tags, which spell text that only a model sees.
+fn is_deceptive(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 /// At most `bytes` of the text, with an ellipsis if there was more.

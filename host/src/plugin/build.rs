@@ -1,9 +1,9 @@
 //! The work of the compiler's child process: from a plugin's bytes to a cache entry.
 
-use super::{command::preview1, contract, plain, vet::vet};
+use super::{checkpoints, command::preview1, contract, plain, vet::vet};
 use crate::capability::Access;
 use crate::model::{Description, Digest, limits};
-use crate::sandbox::{Code, Layout, Sandbox, cache::Entry};
+use crate::sandbox::{Code, Layout, Sandbox, cache::Entry, compiler};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::io::Write;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ pub async fn build(layout: Layout, wasm: Vec<u8>, entry: impl Write) -> Result<(
         true => wasm,
         false => preview1::adapt(&wasm).context("it is not a valid WASI preview 1 program")?,
     };
+    let wasm = checkpoints::add(&wasm).context("it does not compile")?;
     let component = Component::from_binary(&sandbox.engine, &wasm).map_err(does_not_compile)?;
     let description = vet(describe(sandbox, &component, &wasm).await?)?;
 
@@ -26,7 +27,7 @@ pub async fn build(layout: Layout, wasm: Vec<u8>, entry: impl Write) -> Result<(
         "its description is larger than {}",
         bytesize::ByteSize(limits::MESSAGE_BYTES as u64)
     );
-    Entry::write(entry, &component.serialize()?, &description).context("cannot write its compiled code")
+    Entry::write(entry, &component.serialize()?, &description).context(compiler::UNWRITABLE)
 }
 
 async fn describe(sandbox: Arc<Sandbox>, component: &Component, wasm: &[u8]) -> Result<Description> {

@@ -1,19 +1,17 @@
 //! From a file to a [`Plugin`], by way of the cache.
 
-use super::{Plugin, format};
+use super::{Plugin, format, turns::Turns};
 use crate::config::{Home, disk::Stamp};
 use crate::model::limits;
 use crate::sandbox::{Sandbox, cache::Cache, compiler};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::{sync::Semaphore, time::sleep};
+use tokio::time::sleep;
 
-/// Each compiler uses every core. Several run so that a small plugin need not wait for a large one.
-const COMPILERS: usize = 4;
 /// A file this fresh could change again without changing its stamp.
 const STAMP_RESOLUTION: Duration = Duration::from_millis(20);
 const EARLY_BYTES: u64 = 2 << 20;
@@ -21,7 +19,7 @@ const EARLY_BYTES: u64 = 2 << 20;
 pub struct Loader {
     sandbox: Arc<Sandbox>,
     cache: Cache,
-    compilers: Semaphore,
+    turns: Turns,
 }
 
 /// A file's bytes, with their cache key.
@@ -33,7 +31,7 @@ pub struct Prepared {
 impl Loader {
     pub fn new(home: &Home) -> Result<Arc<Self>> {
         let sandbox = Arc::new(Sandbox::new()?);
-        Ok(Arc::new(Self { cache: Cache::new(home.cache(), &sandbox), sandbox, compilers: Semaphore::new(COMPILERS) }))
+        Ok(Arc::new(Self { cache: Cache::new(home.cache(), &sandbox), sandbox, turns: Turns::new() }))
     }
 
     /// The plugin, if the cache knows the file by its stamp. It takes microseconds.
@@ -43,9 +41,20 @@ impl Loader {
 
     /// Reads the file, and compiles it unless the cache has its bytes.
     pub async fn load(self: Arc<Self>, path: PathBuf) -> Result<Arc<Plugin>> {
-        let _turn = self.compilers.acquire().await?;
+        let stamp = Stamp::of(&path).context("the file cannot be read")?;
+        if let Some(reason) = self.cache.recall_failure(&path, stamp) {
+            bail!("{reason} (found earlier; to try again, save or touch the file)");
+        }
+        let (loaded, was_slow) = self.turns.take(|| self.load_now(&path)).await;
+        if let Some(error) = loaded.as_ref().err().filter(|error| was_slow && error.is::<compiler::Unfit>()) {
+            _ = self.cache.remember_failure(&path, stamp, &format!("{error:#}"));
+        }
+        loaded
+    }
+
+    async fn load_now(self: &Arc<Self>, path: &Path) -> Result<Arc<Plugin>> {
         loop {
-            let stamp = Stamp::of(&path).context("the file cannot be read")?;
+            let stamp = Stamp::of(path).context("the file cannot be read")?;
             let age = stamp.modified.and_then(|modified| modified.elapsed().ok()).unwrap_or(STAMP_RESOLUTION);
             let unsettled = STAMP_RESOLUTION.saturating_sub(age);
             let settled = sleep(unsettled);
@@ -54,15 +63,15 @@ impl Loader {
             if !is_early && !unsettled.is_zero() {
                 sleep(unsettled).await;
             }
-            let prepared = self.fetch(&path).await;
+            let prepared = self.fetch(path).await;
             let key = prepared.as_ref().ok().map(|prepared| prepared.key);
             let plugin = async { self.cached_or_compiled(&prepared?).await }.await;
             if is_early {
                 settled.await;
             }
-            let is_current = !is_early || self.fetch(&path).await.ok().map(|prepared| prepared.key) == key;
+            let is_current = !is_early || self.fetch(path).await.ok().map(|prepared| prepared.key) == key;
             if let Ok(plugin) = &plugin {
-                self.cache.remember(&path, Stamp::of(&path).ok().filter(|now| is_current && *now == stamp), plugin.key);
+                self.cache.remember(path, Stamp::of(path).ok().filter(|now| is_current && *now == stamp), plugin.key);
             }
             if is_current {
                 return plugin;

@@ -1,12 +1,14 @@
 //! A loaded plugin of any kind: its description, and one way to run it.
 
 mod build;
+mod checkpoints;
 mod command;
 mod contract;
 mod format;
 mod loader;
 pub(crate) mod plain;
 pub mod schema;
+mod turns;
 mod vet;
 
 pub use build::build;
@@ -14,11 +16,12 @@ pub use command::RUN as COMMAND_TOOL;
 pub use loader::{Loader, Prepared};
 
 use crate::capability::Access;
-use crate::model::{Description, Failure, FailureKind, Kind, Outcome, Request};
+use crate::model::{Description, Failure, FailureKind, Kind, Outcome, Request, Tool, limits};
 use crate::sandbox::{Code, Sandbox, cache::Entry};
 use anyhow::Result;
-use schema::Validator;
+use schema::{Checker, Side, Validator};
 use std::sync::{Arc, OnceLock};
+use tokio::sync::Semaphore;
 
 pub struct Plugin {
     pub description: Description,
@@ -29,6 +32,7 @@ pub struct Plugin {
     exports: OnceLock<Option<(Arc<Code>, Exports)>>,
     /// For each tool's input and output.
     validators: Vec<[OnceLock<Option<Box<Validator>>>; 2]>,
+    checks: Semaphore,
 }
 
 /// A plugin's linked code, by kind.
@@ -41,7 +45,8 @@ impl Plugin {
     fn new(key: blake3::Hash, (entry, description): (Entry, Vec<u8>), sandbox: Arc<Sandbox>) -> Result<Arc<Self>> {
         let description: Description = serde_json::from_slice(&description)?;
         let validators = description.tools.iter().map(|_| Default::default()).collect();
-        Ok(Arc::new(Self { description, key, entry, sandbox, exports: OnceLock::new(), validators }))
+        let checks = Semaphore::new(limits::CHECKS_PER_PLUGIN);
+        Ok(Arc::new(Self { description, key, entry, sandbox, exports: OnceLock::new(), validators, checks }))
     }
 
     /// Maps the code if that is still to do, and says whether its cache entry was damaged.
@@ -62,17 +67,11 @@ impl Plugin {
         }
     }
 
-    pub fn input_validator(&self, tool: usize) -> Result<&Validator, Failure> {
-        Self::validator(&self.validators[tool][0], &self.description.tools[tool].input.declared)
-    }
-
-    pub fn output_validator(&self, tool: usize) -> Result<Option<&Validator>, Failure> {
-        let schema = self.description.tools[tool].output.as_ref();
-        schema.map(|schema| Self::validator(&self.validators[tool][1], &schema.declared)).transpose()
-    }
-
-    fn validator<'a>(slot: &'a OnceLock<Option<Box<Validator>>>, schema: &str) -> Result<&'a Validator, Failure> {
-        slot.get_or_init(|| Validator::new(&schema.parse().ok()?).ok().map(Box::new)).as_deref().ok_or_else(damaged)
+    /// `None` if the tool has no such schema.
+    pub fn checker(&self, tool: usize, side: Side) -> Option<Checker<'_>> {
+        let Tool { input, output, .. } = &self.description.tools[tool];
+        let schema = [Some(input), output.as_ref()][side as usize]?;
+        Some(Checker { schema, side, built: &self.validators[tool][side as usize], children: &self.checks })
     }
 
     fn exports(&self) -> Option<&(Arc<Code>, Exports)> {

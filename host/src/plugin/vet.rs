@@ -2,7 +2,7 @@
 //! refuse all the others.
 
 use super::schema::{self, Validator};
-use crate::model::{Description, Resource, Skipped, Tool, limits, text};
+use crate::model::{Description, Resource, Schema, Skipped, Tool, limits, text};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -17,14 +17,33 @@ pub fn vet(mut description: Description) -> Result<Description> {
         "it declares {offers} items, and the limit is {}",
         limits::OFFERS_PER_PLUGIN
     );
-    keep(tools, skipped, |tool| &tool.name, vet_tool);
+    let mut inlined_bytes = 0;
+    keep(
+        tools,
+        skipped,
+        |tool| &tool.name,
+        |tool| {
+            // Past this, the whole description is refused.
+            if inlined_bytes <= limits::MESSAGE_BYTES {
+                vet_tool(tool)?;
+                let inlined = [&tool.input].into_iter().chain(&tool.output).flat_map(|schema| &schema.portable);
+                inlined_bytes += inlined.map(String::len).sum::<usize>();
+            }
+            Ok(())
+        },
+    );
     keep(prompts, skipped, |prompt| &prompt.name, |_| Ok(()));
     keep(resources, skipped, |resource| &resource.uri, vet_resource);
     keep(templates, skipped, |template| &template.uri, vet_resource);
     Ok(description)
 }
 
-fn keep<T>(items: &mut Vec<T>, skipped: &mut Vec<Skipped>, name: fn(&T) -> &String, vet: fn(&mut T) -> Result<()>) {
+fn keep<T>(
+    items: &mut Vec<T>,
+    skipped: &mut Vec<Skipped>,
+    name: fn(&T) -> &String,
+    mut vet: impl FnMut(&mut T) -> Result<()>,
+) {
     let mut names = HashSet::new();
     items.retain_mut(|item| {
         let name = name(item).clone();
@@ -42,16 +61,14 @@ fn keep<T>(items: &mut Vec<T>, skipped: &mut Vec<Skipped>, name: fn(&T) -> &Stri
 }
 
 fn vet_tool(tool: &mut Tool) -> Result<()> {
-    let input = usable(&tool.input.declared).and_then(|schema| schema::portable_input(&schema));
-    tool.input.portable = Some(input.context("its input schema is unusable")?.to_string());
-    if let Some(output) = &mut tool.output {
-        let portable = usable(&output.declared).and_then(|schema| schema::portable_output(&schema));
-        output.portable = portable.context("its output schema is unusable")?.map(|schema| schema.to_string());
-    }
-    Ok(())
+    let portable_input = |schema: &Value| schema::portable_input(schema).map(Some);
+    vet_schema(&mut tool.input, portable_input).context("its input schema is unusable")?;
+    let vet_output = |output| vet_schema(output, schema::portable_output).context("its output schema is unusable");
+    tool.output.as_mut().map_or(Ok(()), vet_output)
 }
 
-fn usable(text: &str) -> Result<Value> {
+fn vet_schema(vetted: &mut Schema, portable: fn(&Value) -> Result<Option<Value>>) -> Result<()> {
+    let text = &vetted.declared;
     ensure!(
         text.len() <= limits::SCHEMA_BYTES,
         "it is larger than {}",
@@ -60,7 +77,9 @@ fn usable(text: &str) -> Result<Value> {
     let schema: Value = text.parse().context("it is not JSON")?;
     ensure!(schema.is_object(), "it is not an object");
     Validator::new(&schema)?;
-    Ok(schema)
+    vetted.portable = portable(&schema)?.map(|schema| schema.to_string());
+    vetted.weights = schema::weigh(&schema);
+    Ok(())
 }
 
 fn vet_resource(resource: &mut Resource) -> Result<()> {

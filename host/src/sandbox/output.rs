@@ -162,7 +162,7 @@ impl OutputStream for Stream {
     }
 
     fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(64 << 10)
+        Ok(limits::WRITE_BYTES)
     }
 }
 

@@ -154,6 +154,10 @@ impl WasiHttpHooks for Sender {
         false
     }
 
+    fn p2_outgoing_body_chunk_size(&mut self) -> usize {
+        limits::WRITE_BYTES
+    }
+
     fn send_request(
         &mut self,
         request: http::Request<WasiBody>,

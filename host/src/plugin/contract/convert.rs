@@ -1,14 +1,19 @@
 //! Between version 1 of the contract and the host's own types.
 
+use super::json::Json;
 use crate::model::*;
 use crate::sandbox::bindings::contract::types as wit;
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 /// It fails on JSON text that is not what the contract says.
-pub trait Convert {
+pub trait Convert: Sized {
     type Model;
 
-    fn convert(self) -> Result<Self::Model>;
+    fn read(self, json: &mut Json) -> Result<Self::Model>;
+
+    fn convert(self) -> Result<Self::Model> {
+        self.read(&mut Json::new())
+    }
 }
 
 pub fn request(Request { operation, name, arguments, meta, round }: Request) -> (Operation, wit::Request) {
@@ -27,27 +32,27 @@ pub fn failure(wit::Failure { kind, message }: wit::Failure) -> Failure {
     kind.because(text::clip(&message, 1 << 20))
 }
 
-fn extra(json: Option<String>) -> Result<Extra> {
-    json.map(|json| serde_json::from_str(&json)).transpose().context("an `extra` is not a JSON object")
+fn extra(text: Option<String>, json: &mut Json) -> Result<Extra> {
+    text.map(|text| json.parse(&text, "an `extra` is not a JSON object")).transpose()
 }
 
 impl<T: Convert> Convert for Vec<T> {
     type Model = Vec<T::Model>;
 
-    fn convert(self) -> Result<Self::Model> {
-        self.into_iter().map(T::convert).collect()
+    fn read(self, json: &mut Json) -> Result<Self::Model> {
+        self.into_iter().map(|item| item.read(json)).collect()
     }
 }
 
 impl<T: Convert> Convert for Result<T, wit::Stop> {
     type Model = Result<T::Model, Stop>;
 
-    fn convert(self) -> Result<Self::Model> {
+    fn read(self, json: &mut Json) -> Result<Self::Model> {
         Ok(match self {
-            Ok(reply) => Ok(reply.convert()?),
+            Ok(reply) => Ok(reply.read(json)?),
             Err(wit::Stop::Failed(failed)) => Err(failure(failed).into()),
             Err(wit::Stop::NeedsInput(input)) => {
-                Err(Stop::NeedsInput { asks: input.asks.convert()?, state: input.state })
+                Err(Stop::NeedsInput { asks: input.asks.read(json)?, state: input.state })
             }
             Err(wit::Stop::NeedsTask(state)) => Err(Stop::NeedsTask { state }),
         })
@@ -55,11 +60,11 @@ impl<T: Convert> Convert for Result<T, wit::Stop> {
 }
 
 macro_rules! conversions {
-    ($($from:ident => $to:ty: |$it:ident| $body:expr;)*) => {$(
+    ($($from:ident => $to:ty: |$it:ident, $json:ident| $body:expr;)*) => {$(
         impl Convert for wit::$from {
             type Model = $to;
 
-            fn convert(self) -> Result<$to> {
+            fn read(self, $json: &mut Json) -> Result<$to> {
                 let $it = self;
                 Ok($body)
             }
@@ -68,20 +73,20 @@ macro_rules! conversions {
 }
 
 conversions! {
-    Description => Description: |it| Description {
+    Description => Description: |it, json| Description {
         kind: Kind::Contract,
         name: it.name,
         version: it.version,
         summary: it.summary,
-        tools: it.tools.convert()?,
-        resources: it.resources.convert()?,
-        templates: it.resource_templates.convert()?,
-        prompts: it.prompts.convert()?,
-        needs: it.needs.convert()?.into_iter().flatten().collect(),
+        tools: it.tools.read(json)?,
+        resources: it.resources.read(json)?,
+        templates: it.resource_templates.read(json)?,
+        prompts: it.prompts.read(json)?,
+        needs: it.needs.read(json)?.into_iter().flatten().collect(),
         digest: Default::default(),
         skipped: Vec::new(),
     };
-    Tool => Tool: |it| Tool {
+    Tool => Tool: |it, json| Tool {
         name: it.name,
         title: it.title,
         description: it.description,
@@ -93,64 +98,68 @@ conversions! {
             idempotent: it.hints.idempotent,
             open_world: it.hints.open_world,
         },
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
-    ResourceInfo => Resource: |it| Resource {
+    ResourceInfo => Resource: |it, json| Resource {
         uri: it.uri,
         name: it.name,
         title: it.title,
         description: it.description,
         mime_type: it.mime_type,
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
-    Prompt => Prompt: |it| Prompt {
+    Prompt => Prompt: |it, json| Prompt {
         name: it.name,
         title: it.title,
         description: it.description,
-        arguments: it.arguments.convert()?,
-        extra: extra(it.extra)?,
+        arguments: it.arguments.read(json)?,
+        extra: extra(it.extra, json)?,
     };
-    PromptArgument => PromptArgument: |it| PromptArgument {
+    PromptArgument => PromptArgument: |it, json| PromptArgument {
         name: it.name,
         description: it.description,
         required: it.required,
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
     // A kind of need that only a newer host knows is left out.
-    Need => Option<Need>: |it| {
-        let (kind, extra) = (serde_json::from_value(it.kind.into()).ok(), extra(it.extra)?);
+    Need => Option<Need>: |it, json| {
+        let (kind, extra) = (serde_json::from_value(it.kind.into()).ok(), extra(it.extra, json)?);
         kind.map(|kind| Need { kind, name: it.name, reason: it.reason, optional: it.optional, extra })
     };
-    Content => Content: |it| Content {
+    Content => Content: |it, json| Content {
         body: match it.body {
             wit::Body::Text(text) => Body::Text(text),
             wit::Body::Image(wit::Media { data, mime_type }) => Body::Image(Media { data, mime_type }),
             wit::Body::Audio(wit::Media { data, mime_type }) => Body::Audio(Media { data, mime_type }),
-            wit::Body::Embedded(contents) => Body::Embedded(contents.convert()?),
-            wit::Body::Link(resource) => Body::Link(resource.convert()?),
+            wit::Body::Embedded(contents) => Body::Embedded(contents.read(json)?),
+            wit::Body::Link(resource) => Body::Link(resource.read(json)?),
         },
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
-    ResourceContents => ResourceContents: |it| ResourceContents {
+    ResourceContents => ResourceContents: |it, json| ResourceContents {
         uri: it.uri,
         mime_type: it.mime_type,
         data: match it.data {
             wit::ResourceData::Text(text) => ResourceData::Text(text),
             wit::ResourceData::Blob(bytes) => ResourceData::Blob(bytes),
         },
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
-    ToolResult => ToolResult: |it| ToolResult {
-        content: it.content.convert()?,
-        structured: it.structured.map(|json| json.parse()).transpose().context("its structured result is not JSON")?,
+    ToolResult => ToolResult: |it, json| ToolResult {
+        content: it.content.read(json)?,
+        structured: it.structured.map(|text| json.parse(&text, "its structured result is not JSON")).transpose()?,
         is_error: it.is_error,
-        extra: extra(it.extra)?,
+        extra: extra(it.extra, json)?,
     };
-    PromptResult => PromptResult: |it| PromptResult {
+    PromptResult => PromptResult: |it, json| PromptResult {
         description: it.description,
-        messages: it.messages.convert()?,
-        extra: extra(it.extra)?,
+        messages: it.messages.read(json)?,
+        extra: extra(it.extra, json)?,
     };
-    Message => Message: |it| Message { from_user: it.role == wit::Role::User, content: it.content.convert()? };
-    Ask => Ask: |it| Ask { key: it.key, method: it.method, params: it.params.parse().context("an ask's params are not JSON")? };
+    Message => Message: |it, json| Message { from_user: it.role == wit::Role::User, content: it.content.read(json)? };
+    Ask => Ask: |it, json| Ask {
+        key: it.key,
+        method: it.method,
+        params: json.parse(&it.params, "an ask's params are not JSON")?,
+    };
 }

@@ -1,6 +1,7 @@
 //! Plugins that export the wasmbay contract.
 
 mod convert;
+mod json;
 
 use crate::model::{Description, FailureKind, Operation, Outcome, Reply, Request};
 use crate::sandbox::bindings::exports::wasmbay::plugin::{completion, prompts, resources, tools};

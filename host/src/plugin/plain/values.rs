@@ -13,12 +13,12 @@ pub const VALUES: usize = limits::HOST_CALL_BYTES / size_of::<Val>();
 /// Reads arguments that fit their schema. It refuses what a schema cannot rule out.
 pub struct Reader {
     path: Vec<String>,
-    bytes: usize,
+    values: usize,
 }
 
 impl Reader {
     pub fn arguments(parameters: &[Member<Shape>], json: &Value) -> Result<Vec<Val>, String> {
-        let mut reader = Self { path: Vec::new(), bytes: 0 };
+        let mut reader = Self { path: Vec::new(), values: 0 };
         let read = parameters.iter().map(|it| reader.inside(&it.name, &it.shape, &json[&it.name]));
         read.collect::<Result<_, _>>().map_err(|problem| format!("argument `{}`: {problem}", reader.path.join("/")))
     }
@@ -43,6 +43,8 @@ impl Reader {
             Shape::List(item) => Val::List(self.items(std::iter::repeat(&**item).zip(items()))?),
             Shape::Tuple(shapes) => Val::Tuple(self.items(shapes.iter().zip(items()))?),
             Shape::Record(fields) => {
+                // `{}` stands for a value and a name for each optional field.
+                self.spend(fields.iter().map(|field| 1 + field.name.len() / size_of::<Val>()).sum())?;
                 let read = |it: &Member<_>| Ok((it.name.clone(), self.inside(&it.name, &it.shape, &json[&it.name])?));
                 Val::Record(fields.iter().map(read).collect::<Result<_, String>>()?)
             }
@@ -76,11 +78,16 @@ impl Reader {
             Value::Array(numbers) => numbers.iter().filter_map(Value::as_f64).map(|byte| byte as u8).collect(),
             text => base64(text.as_str().unwrap_or_default())?,
         };
-        self.bytes += bytes.len();
-        if self.bytes > VALUES {
-            return Err(format!("a plain component takes at most {VALUES} bytes in a call"));
-        }
+        self.spend(bytes.len())?;
         Ok(bytes.into_iter().map(Val::U8).collect())
+    }
+
+    fn spend(&mut self, values: usize) -> Result<(), String> {
+        self.values += values;
+        if self.values > VALUES {
+            return Err(format!("a plain component takes at most {VALUES} bytes and fields in a call"));
+        }
+        Ok(())
     }
 }
 

@@ -8,6 +8,26 @@ use serde_json::{Value, json};
 const DROPPED: [&str; 7] = ["$schema", "$id", "$defs", "definitions", "$anchor", "$dynamicAnchor", "$comment"];
 const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
+/// How a keyword holds further schemas.
+pub struct Applies {
+    /// Whether they stand under names, and not alone or in a list.
+    pub is_named: bool,
+    /// Whether they are about the parts of a value, and not the value itself.
+    pub is_inside: bool,
+}
+
+pub fn applies(keyword: &str) -> Option<Applies> {
+    let (is_named, is_inside) = match keyword {
+        "properties" | "patternProperties" => (true, true),
+        "dependentSchemas" | "dependencies" => (true, false),
+        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => (false, false),
+        "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => (false, true),
+        "additionalProperties" | "unevaluatedProperties" | "propertyNames" | "contentSchema" => (false, true),
+        _ => return None,
+    };
+    Some(Applies { is_named, is_inside })
+}
+
 pub struct Inlined {
     pub schema: Value,
     /// Whether something was cut, such as a recursive reference, so that it accepts more than the declared one.
@@ -38,24 +58,13 @@ impl<'a> Inliner<'a> {
         self.spend(16)?;
         let mut inlined = Object::new();
         for (keyword, value) in keywords {
-            let (nesting, inside) = (nesting + 1, depth + 1);
-            let value = match keyword.as_str() {
-                keyword if DROPPED.contains(&keyword) || REFERENCES.contains(&keyword) => continue,
-                "properties" | "patternProperties" => self.named(value, nesting, inside)?,
-                "dependentSchemas" | "dependencies" => self.named(value, nesting, depth)?,
-                "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => {
-                    self.one_or_many(value, nesting, depth)?
+            let value = match applies(keyword) {
+                None if DROPPED.contains(&keyword.as_str()) || REFERENCES.contains(&keyword.as_str()) => continue,
+                None => self.copy(value)?,
+                Some(Applies { is_named, is_inside }) => {
+                    let inline = if is_named { Self::named } else { Self::one_or_many };
+                    inline(self, value, nesting + 1, depth + usize::from(is_inside))?
                 }
-                "items"
-                | "prefixItems"
-                | "additionalItems"
-                | "unevaluatedItems"
-                | "contains"
-                | "additionalProperties"
-                | "unevaluatedProperties"
-                | "propertyNames"
-                | "contentSchema" => self.one_or_many(value, nesting, inside)?,
-                _ => self.copy(value)?,
             };
             self.spend(keyword.len())?;
             inlined.insert(keyword.clone(), value);

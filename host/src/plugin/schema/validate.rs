@@ -4,14 +4,22 @@ use crate::model::text;
 use anyhow::{Result, anyhow};
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{PatternOptions, ValidationError};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 const PROBLEMS_SHOWN: usize = 5;
 /// A string can hold an object that holds strings that hold numbers.
 const MENDING_ROUNDS: usize = 8;
 /// Each error is held in memory, so in a larger value only the first is looked for.
 const VALUES_FULLY_CHECKED: usize = 2000;
+
+/// Only input is mended.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Side {
+    Input,
+    Output,
+}
 
 pub struct Validator {
     compiled: jsonschema::Validator,
@@ -29,14 +37,37 @@ impl Validator {
         })
     }
 
+    pub fn check_arguments<'a>(&self, arguments: &'a Value) -> Result<Cow<'a, Value>, String> {
+        self.check(Side::Input, arguments, |_| true).expect("nothing was declined")
+    }
+
+    #[cfg(test)]
+    pub fn check_output(&self, output: &Value) -> Result<(), String> {
+        self.check(Side::Output, output, |_| true).expect("nothing was declined").map(drop)
+    }
+
+    /// `None` if the value does not fit as it is, and `may_explain` declines to look for its errors.
+    pub fn check<'a>(
+        &self,
+        side: Side,
+        value: &'a Value,
+        may_explain: impl Fn(&Value) -> bool,
+    ) -> Option<Result<Cow<'a, Value>, String>> {
+        if self.compiled.is_valid(value) {
+            return Some(Ok(Cow::Borrowed(value)));
+        }
+        let (value, noun) = match side {
+            Side::Input => (Cow::Owned(self.mend(value.clone(), &may_explain)?), "argument"),
+            Side::Output => (Cow::Borrowed(value), "field"),
+        };
+        may_explain(&value).then(|| self.problems(&value, noun).map(|()| value))
+    }
+
     /// Clients send numbers, arrays and objects as strings, and `null` for an argument that they leave
     /// out. Where the schema allows no such thing, the string is parsed and the `null` is dropped.
-    pub fn check_arguments<'a>(&self, arguments: &'a Value) -> Result<Cow<'a, Value>, String> {
-        if self.compiled.is_valid(arguments) {
-            return Ok(Cow::Borrowed(arguments));
-        }
-        let mut arguments = arguments.clone();
+    fn mend(&self, mut arguments: Value, may_explain: impl Fn(&Value) -> bool) -> Option<Value> {
         for _ in 0..MENDING_ROUNDS {
+            may_explain(&arguments).then_some(())?;
             let (mut pointers, mut is_changed) = (Vec::new(), false);
             for error in self.errors(&arguments) {
                 misplaced_strings(&error, &mut pointers);
@@ -57,11 +88,7 @@ impl Validator {
                 break;
             }
         }
-        self.problems(&arguments, "argument").map(|()| Cow::Owned(arguments))
-    }
-
-    pub fn check_output(&self, output: &Value) -> Result<(), String> {
-        if self.compiled.is_valid(output) { Ok(()) } else { self.problems(output, "field") }
+        Some(arguments)
     }
 
     fn errors<'a>(&'a self, value: &'a Value) -> Vec<ValidationError<'a>> {
@@ -122,7 +149,8 @@ fn misplaced_strings(error: &ValidationError, pointers: &mut Vec<String>) {
             branch.iter().for_each(|inner| misplaced_strings(inner, &mut found));
             found
         });
-        let (first, others): (_, Vec<_>) = (found.next().unwrap_or_default(), found.collect());
+        let (first, others): (_, Vec<HashSet<_>>) =
+            (found.next().unwrap_or_default(), found.map(HashSet::from_iter).collect());
         pointers.extend(first.into_iter().filter(|pointer| others.iter().all(|other| other.contains(pointer))));
     }
 }

@@ -3,6 +3,7 @@
 //! An entry is one file, named after the hash of its source and the engine's settings:
 //! native code, the description, then a footer with their lengths and hashes.
 
+mod failures;
 mod prune;
 mod trail;
 
@@ -21,7 +22,7 @@ use tempfile::NamedTempFile;
 use wasmtime::component::Component;
 
 /// Raise it when an entry's layout, or the way a description is made, changes within a version.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FOOTER_BYTES: u64 = 8 + 32 + 32;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// How long another host's compiler is waited for. That host may be suspended.

@@ -4,7 +4,7 @@ use super::{Cache, DAY, trail::Trail};
 use crate::config::disk::{self, age};
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// What no plugin's file leads to is kept up to this size, the newest first.
@@ -30,6 +30,8 @@ impl Cache {
                 None => {}
             }
         }
+        let is_outdated = |(path, metadata): &&(PathBuf, _)| is_one_of(path, &["failed"]) && age(metadata) > DAY;
+        files.iter().filter(is_outdated).for_each(|(path, _)| _ = fs::remove_file(path));
         let mut unused_bytes = 0;
         for (path, metadata) in files.iter().filter(|(path, _)| is_one_of(path, &["cwasm", "functions"])) {
             let is_unused = !wanted.contains(path);

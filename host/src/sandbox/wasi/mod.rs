@@ -1,12 +1,15 @@
 //! The standard interfaces, and the few places where wasmbay is stricter than wasmtime.
 
+mod buffers;
+mod listing;
+
 use super::State;
 use crate::capability::files::to_guest;
 use crate::model::text;
 use std::sync::Arc;
-use wasmtime::component::{Linker, Resource};
+use wasmtime::component::{Linker, Resource, ResourceTable};
 use wasmtime::{Result, StoreContextMut};
-use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemView};
+use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemCtxView, WasiFilesystemView};
 use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::{
     DescriptorFlags, ErrorCode, HostDescriptor, OpenFlags, PathFlags,
@@ -38,6 +41,8 @@ pub fn link(linker: &mut Linker<State>) -> Result<()> {
     types.func_wrap_async("[method]descriptor.open-at", |mut store: Context, request| {
         Box::new(async move { Ok((open(store.data_mut(), request).await?,)) })
     })?;
+    listing::link(&mut types)?;
+    buffers::link(linker)?;
     linker.allow_shadowing(false);
     Ok(())
 }
@@ -61,23 +66,27 @@ async fn open(
     state: &mut State,
     (at, path_flags, path, open_flags, flags): (Handle, PathFlags, String, OpenFlags, DescriptorFlags),
 ) -> Result<Result<Handle, ErrorCode>> {
-    if let Some(directory) = directory(state, &at) {
-        if !state.access.may_open((&directory.dir, &path)) {
-            return Ok(Err(ErrorCode::NotPermitted));
-        }
-        let writes =
-            flags.contains(DescriptorFlags::WRITE) || open_flags.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE);
-        let granted = state.preopened.iter().find(|(handle, _)| handle.as_ptr() == Arc::as_ptr(&directory.dir));
-        if let Some((_, folder)) = granted.filter(|_| writes && directory.perms == FsPerms::ReadOnly) {
-            // wasmtime refuses it below. This records the denial, with its remedy.
-            _ = state.access.resolve_path(
-                state.folders(),
-                &text::clip(&folder.join(&path).to_string_lossy(), 4096),
-                true,
-            );
-        }
+    let Some(directory) = directory(state, &at).cloned() else { return Ok(Err(ErrorCode::NotDirectory)) };
+    if !state.access.may_open((&directory.dir, &path)) {
+        return Ok(Err(ErrorCode::NotPermitted));
     }
-    to_guest_result(state.filesystem().open_at(at, path_flags, path, open_flags, flags).await)
+    let writes =
+        flags.contains(DescriptorFlags::WRITE) || open_flags.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE);
+    let granted = state.preopened.iter().find(|(handle, _)| handle.as_ptr() == Arc::as_ptr(&directory.dir));
+    if let Some((_, folder)) = granted.filter(|_| writes && directory.perms == FsPerms::ReadOnly) {
+        // wasmtime refuses it below. This records the denial, with its remedy.
+        _ = state.access.resolve_path(state.folders(), &text::clip(&folder.join(&path).to_string_lossy(), 4096), true);
+    }
+    // A FIFO can take the file's place meanwhile, and hold a thread for good. So the turn outlasts the call.
+    let turn = state.access.grants.opens.clone().acquire_owned().await?;
+    let opening = tokio::spawn(async move {
+        let (_turn, mut table) = (turn, ResourceTable::new());
+        let at = table.push(Descriptor::Dir(directory))?;
+        let mut files = WasiFilesystemCtxView { ctx: &mut Default::default(), table: &mut table };
+        let opened = files.open_at(at, path_flags, path, open_flags, flags).await?;
+        FsResult::Ok(table.delete(opened)?)
+    });
+    to_guest_result(opening.await?.and_then(|opened| Ok(state.table.push(opened)?)))
 }
 
 async fn rename(
