@@ -25,6 +25,7 @@ mod isolation;
 mod javascript;
 mod launch;
 mod media;
+mod misbehaving;
 mod official_clients;
 mod outbound;
 mod packages;

@@ -86,11 +86,11 @@ impl Contract {
             r#"(module {fields}
             (memory $memory (export "memory") {pages}) (data (memory $memory) (i32.const {DATA}) "{data}")
             (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32)
-                (i32.shl (memory.grow (i32.add (i32.shr_u (local.get 3) (i32.const 16)) (i32.const 1))) (i32.const 16)))
+                (i32.shl (memory.grow $memory (i32.add (i32.shr_u (local.get 3) (i32.const 16)) (i32.const 1))) (i32.const 16)))
             (func (export "wasmbay:plugin/tools@1.0.0#describe") (result i32) {describing} (i32.const {description}))
             (func (export "wasmbay:plugin/tools@1.0.0#call") (param {request}) (result i32) {calling}
-                (i32.store offset=16 (i32.const {result}) (local.get 2))
-                (i32.store offset=20 (i32.const {result}) (local.get 3))
+                (i32.store $memory offset=16 (i32.const {result}) (local.get 2))
+                (i32.store $memory offset=20 (i32.const {result}) (local.get 3))
                 (i32.const {result})))"#
         );
         let mut module = wat::parse_str(module).unwrap();

@@ -1,0 +1,6 @@
+//! What a hostile plugin does costs only its own call, or its own load.
+
+mod calls;
+mod loading;
+mod schemas;
+mod text;
