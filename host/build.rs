@@ -59,7 +59,16 @@ fn order_code(script: &Path) {
     if variable("PROFILE") == "release" && variable("CARGO_CFG_TARGET_OS") == "linux" && has_default_linker {
         println!("cargo::rerun-if-changed={}", script.display());
         println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+        // This saves reading 2 MB of relocations at each start.
+        if variable("HOST") == variable("TARGET") && glibc_minor_version() >= Some(36) {
+            println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+        }
     }
+}
+
+fn glibc_minor_version() -> Option<u32> {
+    let printed = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
+    String::from_utf8(printed).ok()?.trim().split('.').nth(1)?.parse().ok()
 }
 
 /// Adds a `(name, text),` for each file at or under `path`, except what tools leave there.

@@ -88,7 +88,7 @@ pub fn once<T: Serialize + DeserializeOwned>(key: &str, compute: impl FnOnce() -
 
 fn remembered() -> Map<String, Value> {
     let mut values: Map<_, _> =
-        request().and_then(|request| serde_json::from_slice(&request.state).ok()).unwrap_or_default();
+        request().and_then(|request| str::from_utf8(&request.state).ok()?.parse().ok()).unwrap_or_default();
     values.extend(ROUND.with_borrow(|round| round.computed.clone()));
     values
 }

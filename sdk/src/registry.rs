@@ -98,10 +98,12 @@ impl Plugin {
         self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| unknown(name))
     }
 
+    #[inline(always)]
     fn resource(&self, uri: &str) -> Result<&Resource> {
         self.resources.iter().find(|resource| resource.uri == uri).ok_or_else(|| unknown(uri))
     }
 
+    #[inline(always)]
     fn prompt(&self, name: &str) -> Result<&Prompt> {
         self.prompts.iter().find(|prompt| prompt.name == name).ok_or_else(|| unknown(name))
     }

@@ -82,7 +82,7 @@ impl Project {
         let _step = Step::start("Checking that it loads");
         let loader = Loader::new(home)?;
         let unloadable = "the plugin was built, but does not load";
-        let prepared = loader.prepare(wasm).context(unloadable)?;
+        let prepared = loader.prepare_for(&self.output(), wasm).context(unloadable)?;
         let plugin = loader.compile(&prepared).await.context(unloadable)?;
         // A replaced file keeps its permissions, so a first one gets the usual ones, not private ones.
         _ = fs::File::create_new(self.output());

@@ -8,7 +8,6 @@ mod scanner;
 mod snapshot;
 mod template;
 mod vouching;
-mod watcher;
 
 pub use names::{CALL_TOOL, FIND_TOOL, STATUS_TOOL};
 pub use resources::qualified_uri;
@@ -16,12 +15,13 @@ pub use review::Review;
 pub use snapshot::{Found, Offer, Served, Snapshot};
 
 use crate::capability::store::Store;
-use crate::config::Home;
+use crate::config::{Home, watcher};
 use crate::model::{Caller, PluginId, limits};
 use crate::plugin::{Loader, Plugin};
 use anyhow::Result;
 use scanner::Scanner;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 use tokio::sync::{broadcast, watch};
 
 pub struct Catalog {
@@ -30,6 +30,8 @@ pub struct Catalog {
     loader: Arc<Loader>,
     scanner: Mutex<Scanner>,
     snapshots: watch::Sender<Arc<Snapshot>>,
+    /// The snapshot has every change to the config and the lock file from before this.
+    checked: Mutex<Option<Instant>>,
     events: broadcast::Sender<Event>,
 }
 
@@ -56,6 +58,7 @@ impl Catalog {
             loader: Loader::new(&home)?,
             scanner: Mutex::default(),
             snapshots: watch::Sender::default(),
+            checked: Mutex::default(),
             events: broadcast::Sender::new(256),
             home,
         });
@@ -76,8 +79,16 @@ impl Catalog {
 
     /// The snapshot, with the config and the lock file as they are this instant: a revoke does not wait for a file event.
     pub fn fresh(self: &Arc<Self>) -> Arc<Snapshot> {
-        let snapshot = self.snapshot();
-        if scanner::stamps(&self.home) == snapshot.stamps { snapshot } else { self.rescan() }
+        let (now, snapshot) = (Instant::now(), self.snapshot());
+        let snapshot = if scanner::stamps(&self.home) == snapshot.stamps { snapshot } else { self.rescan() };
+        *self.checked.lock().unwrap() = Some(now);
+        snapshot
+    }
+
+    /// The same, as they were at `instant` or later. Calls that arrive together share one look at the files.
+    pub fn fresh_since(self: &Arc<Self>, instant: Instant) -> Arc<Snapshot> {
+        let is_checked = *self.checked.lock().unwrap() > Some(instant);
+        if is_checked { self.snapshot() } else { self.fresh() }
     }
 
     /// The snapshot, once the first list need wait no longer.
@@ -98,6 +109,12 @@ impl Catalog {
             .await
             .expect("the catalog is the sender")
             .clone()
+    }
+
+    /// Keeps the catalog up to date, for as long as the future is polled.
+    pub async fn watch(self: Arc<Self>) {
+        let own = [self.home.plugins.clone(), self.home.config.clone(), self.home.lock_file()];
+        watcher::follow(|| [&own, self.scanner.lock().unwrap().links()].concat(), || _ = self.rescan()).await
     }
 
     pub fn rescan(self: &Arc<Self>) -> Arc<Snapshot> {

@@ -2,11 +2,13 @@
 
 use crate::model::limits;
 use crate::sandbox::{Layout, compiler};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
     layout: Layout,
+    functions: Option<PathBuf>,
 }
 
 pub async fn run(args: Args) -> ExitCode {
@@ -14,6 +16,7 @@ pub async fn run(args: Args) -> ExitCode {
         crate::plugin::build(
             args.layout,
             compiler::receive(limits::COMPILE_MEMORY)?,
+            args.functions,
             std::io::BufWriter::new(std::io::stdout()),
         )
         .await

@@ -14,6 +14,7 @@ mod paths;
 mod plugin;
 mod salvage;
 mod startup;
+pub mod watcher;
 
 pub use edit::{edit_plugin, revoke_all};
 pub use file::{Config, SchemaMode, ToolMode};

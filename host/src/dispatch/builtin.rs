@@ -104,6 +104,7 @@ pub fn recognize(call: &Call, catalog: &Catalog) -> Result<Option<Builtin>, Fail
             arguments: arguments.get("arguments").cloned().unwrap_or(json!({})),
             meta: call.meta.clone(),
             round: call.round.clone(),
+            heard: call.heard,
         })),
     }))
 }

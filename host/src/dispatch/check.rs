@@ -63,7 +63,7 @@ pub fn invalid(problems: String) -> Failure {
 }
 
 fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("JSON serializes")
+    sonic_rs::to_string(value).expect("JSON serializes")
 }
 
 pub async fn outcome(mut outcome: Outcome, route: &Route, call: &Call, deadline: Instant) -> Outcome {

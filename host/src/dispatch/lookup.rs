@@ -1,6 +1,6 @@
 //! From a name that a client used to the plugin that answers it.
 
-use super::Target;
+use super::{Call, Target};
 use crate::catalog::{Catalog, Found, Offer, STATUS_TOOL, Snapshot};
 use crate::model::{Caller, Failure, FailureKind, Object, limits, text};
 use std::sync::Arc;
@@ -30,10 +30,10 @@ impl Route {
 /// A call that comes before its plugin has loaded waits for it.
 pub async fn route(
     catalog: &Arc<Catalog>,
-    target: &Target,
+    Call { target, heard, .. }: &Call,
     caller: &Caller,
 ) -> Result<(Arc<Snapshot>, Route), Failure> {
-    let mut snapshot = catalog.fresh();
+    let mut snapshot = heard.map_or_else(|| catalog.fresh(), |heard| catalog.fresh_since(heard));
     // It may take a load, and then a rebuild.
     for attempt in 0..2 {
         match find(&snapshot, target, caller) {

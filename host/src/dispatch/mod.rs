@@ -40,6 +40,9 @@ pub struct Call {
     /// The request's `_meta`, as JSON text.
     pub meta: Option<String>,
     pub round: Round,
+    /// When the request had been read, if this round follows directly on that.
+    #[serde(skip)]
+    pub heard: Option<Instant>,
 }
 
 /// By the name or URI that clients see.
@@ -61,7 +64,7 @@ pub struct Origin {
 
 impl Call {
     pub fn new(target: Target, arguments: Object) -> Self {
-        Self { target, arguments: arguments.into(), meta: None, round: Round::default() }
+        Self { target, arguments: arguments.into(), meta: None, round: Round::default(), heard: None }
     }
 }
 
@@ -83,7 +86,7 @@ impl Dispatcher {
         let mut record = self.audit.begin(&call.target, &origin.caller);
 
         let outcome = async {
-            let (snapshot, route) = lookup::route(&self.catalog, &call.target, &origin.caller).await?;
+            let (snapshot, route) = lookup::route(&self.catalog, call, &origin.caller).await?;
             record.resolved(route.offer.served.id(), route.declared());
             self.run_routed(call, origin, snapshot, route, &mut record).await
         }

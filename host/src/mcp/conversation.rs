@@ -31,7 +31,9 @@ impl Conversation<'_> {
         let is_stateless = self.abilities.revision >= Revision::V2026_07_28;
         let failure = loop {
             let started = Instant::now();
-            let lacking = match Box::pin(self.server.dispatcher.dispatch(&call, &self.origin)).await {
+            let outcome = Box::pin(self.server.dispatcher.dispatch(&call, &self.origin)).await;
+            call.heard = None;
+            let lacking = match outcome {
                 Ok(reply) => return Ok(Ending::Complete(reply)),
                 Err(Stop::Failed(failure)) => break failure,
                 Err(Stop::NeedsTask { .. }) if !matches!(call.target, Target::Tool(_)) => {

@@ -19,7 +19,10 @@ mod tasks;
 
 pub use results::tool_result_json;
 
+use crate::config::SchemaMode;
 use crate::dispatch::Dispatcher;
+use crate::model::Caller;
+use revision::Revision;
 use seal::Seal;
 use std::sync::Arc;
 use tokio_util::task::TaskTracker;
@@ -35,5 +38,13 @@ pub struct Server {
 impl Server {
     pub fn new(dispatcher: Arc<Dispatcher>) -> Arc<Self> {
         Arc::new(Self { seal: Seal::new(&dispatcher.catalog.home), tasks: TaskTracker::new(), dispatcher })
+    }
+
+    /// The tool, if clients must repeat some of its arguments in `Mcp-Param-*` headers.
+    fn tool_with_headers(&self, name: &str, caller: &Caller) -> Option<rmcp::model::Tool> {
+        let snapshot = self.dispatcher.catalog.snapshot();
+        let tool = snapshot.tools.get(name, caller)?.tool();
+        let listed = || lists::tool(name, tool, SchemaMode::Portable, Revision::V2026_07_28);
+        tool.input.declared.contains("x-mcp-header").then(listed)
     }
 }

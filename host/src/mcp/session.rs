@@ -4,14 +4,14 @@ use super::client::{Abilities, RequestClient, TASKS};
 use super::conversation::{Conversation, Ending};
 use super::{Server, errors, events::Events, lists, results, revision::Revision, tasks};
 use crate::catalog::Snapshot;
-use crate::config::SchemaMode;
 use crate::dispatch::{Call, Origin, Target};
 use crate::model::{Caller, Reply, VERSION};
 use rmcp::ServerHandler;
 use rmcp::model::*;
-use rmcp::service::{OriginatingRequestId, RequestContext, RoleServer, SubscriptionContext};
+use rmcp::service::{DynService, OriginatingRequestId, RequestContext, RoleServer, SubscriptionContext};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 const SUBSCRIPTIONS: usize = 1024;
@@ -26,6 +26,14 @@ tokio::task_local! {
     pub static SENDER: Caller;
 }
 
+/// When the transport had read a request.
+#[derive(Clone)]
+pub struct Heard(pub Instant);
+
+/// A call's arguments, where they travel beside its HTTP request.
+#[derive(Clone, Default)]
+pub struct Arguments(pub JsonObject);
+
 pub struct Session {
     server: Arc<Server>,
     // The rest is for clients with a handshake. Newer ones say it in each request.
@@ -37,6 +45,11 @@ pub struct Session {
 impl Session {
     pub fn new(server: Arc<Server>) -> Self {
         Self { server, log_level: Mutex::default(), subscribed: Arc::default(), notifier: Mutex::default() }
+    }
+
+    /// rmcp copies the future of each request several times, and this one's are small.
+    pub fn boxed(server: Arc<Server>) -> Box<dyn DynService<RoleServer>> {
+        Box::new(Self::new(server))
     }
 
     async fn view(&self, context: &Context) -> (Arc<Snapshot>, Caller, Revision) {
@@ -57,6 +70,7 @@ impl Session {
     ) -> Result<(Ending, Revision)> {
         let (caller, abilities) = (caller(&context), Abilities::of(&context));
         self.server.seal.resume(&mut call, &caller, state, answers)?;
+        call.heard = context.extensions.get().map(|Heard(at)| *at);
         let own_meta = context
             .meta
             .iter()
@@ -68,7 +82,6 @@ impl Session {
         let (client, notifications) = RequestClient::new(abilities, context.meta.get_progress_token(), log_level);
         let origin = Origin { caller, client: Arc::new(client), is_task: false };
         let conversation = Conversation { server: &self.server, origin, abilities, peer: &context.peer };
-        // rmcp copies the future of each request several times, so what is large in one is boxed.
         let work = Box::pin(async {
             // The queue closes when the conversation is dropped, so the result comes after all of it.
             let run = async move { conversation.run(call).await };
@@ -176,16 +189,13 @@ impl ServerHandler for Session {
 
     /// rmcp checks `Mcp-Param-*` headers against the schema that this gives.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        let snapshot = self.server.dispatcher.catalog.snapshot();
-        let tool = snapshot.tools.get(name, &SENDER.try_with(Caller::clone).unwrap_or_default())?.tool();
-        tool.input
-            .declared
-            .contains("x-mcp-header")
-            .then(|| lists::tool(name, tool, SchemaMode::Portable, Revision::V2026_07_28))
+        self.server.tool_with_headers(name, &SENDER.try_with(Caller::clone).unwrap_or_default())
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse> {
-        let call = Call::new(Target::Tool(request.name.into()), request.arguments.unwrap_or_default());
+    async fn call_tool(&self, request: CallToolRequestParams, mut context: Context) -> Result<CallToolResponse> {
+        let set_aside = || context.extensions.get_mut::<http::request::Parts>()?.extensions.remove::<Arguments>();
+        let Arguments(arguments) = request.arguments.map(Arguments).or_else(set_aside).unwrap_or_default();
+        let call = Call::new(Target::Tool(request.name.into()), arguments);
         match self.converse(call, request.request_state, request.input_responses, context).await? {
             (Ending::Complete(Reply::Tool(result)), revision) => Ok(results::tool(result, revision).into()),
             (Ending::InputRequired(input), _) => Ok(input.into()),

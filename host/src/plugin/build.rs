@@ -3,16 +3,18 @@
 use super::{checkpoints, command::preview1, contract, plain, vet::vet};
 use crate::capability::Access;
 use crate::model::{Description, Digest, limits};
-use crate::sandbox::{Code, Layout, Sandbox, cache::Entry, compiler};
+use crate::sandbox::{Code, Functions, Layout, Sandbox, cache::Entry, compiler};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use wasmparser::Parser;
 use wasmtime::component::Component;
 
-pub async fn build(layout: Layout, wasm: Vec<u8>, entry: impl Write) -> Result<()> {
+pub async fn build(layout: Layout, wasm: Vec<u8>, functions: Option<PathBuf>, entry: impl Write) -> Result<()> {
     let digest = Digest::of(&wasm);
-    let sandbox = Arc::new(Sandbox::with(layout, 1)?);
+    let functions = functions.map(|file| Arc::new(Functions::read(file)));
+    let sandbox = Arc::new(Sandbox::with(layout, 1, functions.clone())?);
     let wasm = match Parser::is_component(&wasm) {
         true => wasm,
         false => preview1::adapt(&wasm).context("it is not a valid WASI preview 1 program")?,
@@ -27,7 +29,10 @@ pub async fn build(layout: Layout, wasm: Vec<u8>, entry: impl Write) -> Result<(
         "its description is larger than {}",
         bytesize::ByteSize(limits::MESSAGE_BYTES as u64)
     );
-    Entry::write(entry, &component.serialize()?, &description).context(compiler::UNWRITABLE)
+    Entry::write(entry, &component.serialize()?, &description).context(compiler::UNWRITABLE)?;
+    // Without them, the next build only takes longer.
+    functions.inspect(|functions| _ = functions.write());
+    Ok(())
 }
 
 async fn describe(sandbox: Arc<Sandbox>, component: &Component, wasm: &[u8]) -> Result<Description> {

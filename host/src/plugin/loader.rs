@@ -15,6 +15,8 @@ use tokio::time::sleep;
 /// A file this fresh could change again without changing its stamp.
 const STAMP_RESOLUTION: Duration = Duration::from_millis(20);
 const EARLY_BYTES: u64 = 2 << 20;
+/// A smaller file compiles too quickly for its functions to be worth keeping.
+const KEEPS_FUNCTIONS_BYTES: usize = 1 << 20;
 
 pub struct Loader {
     sandbox: Arc<Sandbox>,
@@ -26,6 +28,7 @@ pub struct Loader {
 pub struct Prepared {
     pub wasm: Vec<u8>,
     key: blake3::Hash,
+    functions: Option<PathBuf>,
 }
 
 impl Loader {
@@ -81,7 +84,7 @@ impl Loader {
 
     async fn fetch(self: &Arc<Self>, path: &Path) -> Result<Prepared> {
         let (loader, path) = (self.clone(), path.to_owned());
-        tokio::task::spawn_blocking(move || loader.prepare(Self::read(&path)?)).await?
+        tokio::task::spawn_blocking(move || loader.prepare_for(&path, Self::read(&path)?)).await?
     }
 
     pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -96,7 +99,13 @@ impl Loader {
 
     pub fn prepare(&self, wasm: Vec<u8>) -> Result<Prepared> {
         format::check(&wasm)?;
-        Ok(Prepared { key: self.cache.key(&wasm), wasm })
+        Ok(Prepared { key: self.cache.key(&wasm), wasm, functions: None })
+    }
+
+    /// For a build that succeeds the one at `path`, whose compiled functions it may reuse.
+    pub fn prepare_for(&self, path: &Path, wasm: Vec<u8>) -> Result<Prepared> {
+        let functions = (wasm.len() >= KEEPS_FUNCTIONS_BYTES).then(|| self.cache.functions_path(path));
+        Ok(Prepared { functions, ..self.prepare(wasm)? })
     }
 
     /// For bytes that are not in the plugins directory.
@@ -104,11 +113,14 @@ impl Loader {
         self.cached_or_compiled(prepared).await.inspect(|_| self.prune())
     }
 
-    async fn cached_or_compiled(&self, Prepared { wasm, key }: &Prepared) -> Result<Arc<Plugin>> {
+    async fn cached_or_compiled(&self, Prepared { wasm, key, functions }: &Prepared) -> Result<Arc<Plugin>> {
         if let Some(plugin) = self.cached(*key) {
             return Ok(plugin);
         }
-        let entry = self.cache.create(*key, |file| compiler::compile(self.sandbox.layout, wasm, file)).await?;
+        let entry = self
+            .cache
+            .create(*key, |file| compiler::compile(self.sandbox.layout, wasm, functions.as_deref(), file))
+            .await?;
         Plugin::new(*key, entry, self.sandbox.clone())
     }
 

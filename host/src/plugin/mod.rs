@@ -62,8 +62,8 @@ impl Plugin {
     pub async fn run(&self, request: Request, access: Arc<Access>) -> Outcome {
         let (code, exports) = self.exports().ok_or_else(damaged)?;
         match exports {
-            Exports::Contract(exports) => code.clone().run(access, contract::Invoke(exports.clone(), request)).await?,
-            Exports::Plain(exports) => code.clone().run(access, plain::Invoke(exports.clone(), request)).await?,
+            Exports::Contract(exports) => code.run(access, contract::Invoke(exports.clone(), request)).await?,
+            Exports::Plain(exports) => Box::pin(code.run(access, plain::Invoke(exports.clone(), request))).await?,
         }
     }
 

@@ -1,106 +1,115 @@
-//! Instances made ahead. Once a reply is on its way, the host frees the call's instance and makes
-//! the plugin's next one, so that neither is part of a call's time. Each still serves one call.
+//! Instances made ahead. A thread of their own frees each call's instance and makes the plugin a new
+//! one, so that neither is part of a call's time. Each still serves one call.
 //!
 //! An instance is made with no grants. If its start code so much as looks at the host, it is thrown
 //! away and the plugin gets no more. So what is kept cannot depend on a grant, or outlive a revoke.
 
-use super::{Call, Sandbox, State};
-use crate::capability::Access;
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use super::{Code, State};
+use crate::model::limits;
+use std::collections::{HashSet, VecDeque};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
 use wasmtime::Store;
-use wasmtime::component::{Instance, InstancePre};
 
-/// For the plugins that were called last. The pool has this many slots beyond those for calls.
-pub const SPARES: usize = 16;
+/// The pool has this many slots beyond those for calls.
+pub const SPARES: usize = 48;
+/// One plugin's instances take up to this much, or there is only one.
+const BYTES_PER_PLUGIN: u64 = 32 << 20;
+/// A burst is over after this long without a call.
+const QUIET: Duration = Duration::from_millis(20);
 
-/// A plugin's linked code.
-pub struct Code {
-    pub(super) sandbox: Arc<Sandbox>,
-    linked: InstancePre<State>,
-    is_unfit: AtomicBool,
-}
-
-/// Oldest first, each with its code's address. One without a store is being made.
+/// A plugin has one at rest. In a burst, each call adds another, up to the limits.
 #[derive(Default)]
-pub(super) struct Spares(Mutex<VecDeque<(usize, Option<Store<State>>)>>);
+pub struct Spares {
+    stock: Arc<Mutex<Stock>>,
+    maker: OnceLock<Thread>,
+}
 
-/// The instance for this store: the one made ahead in it, or a new one.
-pub async fn instantiate(linked: &InstancePre<State>, store: &mut Store<State>) -> wasmtime::Result<Instance> {
-    match store.data_mut().made_ahead.take() {
-        Some(instance) => Ok(instance),
-        None => linked.instantiate_async(store).await,
+/// Oldest first. A plugin is known by its code's address.
+#[derive(Default)]
+struct Stock {
+    ready: VecDeque<(usize, Store<State>)>,
+    /// Each stands for an instance to be made, after its used store is freed.
+    due: VecDeque<(Arc<Code>, Option<Store<State>>)>,
+}
+
+impl Stock {
+    fn len(&self) -> usize {
+        self.ready.len() + self.due.len()
     }
 }
 
-impl Code {
-    pub fn new(sandbox: Arc<Sandbox>, linked: InstancePre<State>) -> Arc<Self> {
-        Arc::new(Self { sandbox, linked, is_unfit: AtomicBool::new(false) })
+impl Spares {
+    pub fn take(&self, code: &Code) -> Option<Store<State>> {
+        let ready = &mut self.stock.lock().unwrap().ready;
+        ready.remove(ready.iter().position(|(owner, _)| *owner == address(code))?).map(|(_, store)| store)
     }
 
-    fn address(&self) -> usize {
-        std::ptr::from_ref(self).addr()
-    }
-
-    pub(super) fn take_spare(&self, access: &Arc<Access>) -> Option<Store<State>> {
-        let mut spares = self.sandbox.spares.0.lock().unwrap();
-        let at = spares.iter().position(|(owner, store)| *owner == self.address() && store.is_some())?;
-        let mut store = spares.remove(at)?.1?;
-        drop(spares);
-        store.data_mut().adopt(access.clone()).then_some(store)
-    }
-
-    /// Frees a call's store, and makes the next instance if there is room for it.
-    pub(super) fn recycle(self: Arc<Self>, used: Store<State>) {
-        if self.is_unfit.load(Ordering::Relaxed) || !self.reserve() {
+    /// Has a call's store, which took `bytes`, replaced by a new one if there is room for that.
+    pub fn recycle(&self, code: &Arc<Code>, store: Store<State>, bytes: u64) {
+        let most = (BYTES_PER_PLUGIN / bytes.max(1)).clamp(1, limits::RUNNING_CALLS_PER_PLUGIN as u64) as usize;
+        let _evicted;
+        let mut stock = self.stock.lock().unwrap();
+        let ready = stock.ready.iter().filter(|(owner, _)| *owner == address(code)).count();
+        let due = stock.due.iter().filter(|(owner, _)| Arc::ptr_eq(owner, code)).count();
+        let room = most.saturating_sub(ready + due).min(SPARES - stock.due.len());
+        if room == 0 {
             return;
         }
-        tokio::spawn(async move {
-            // This lets the tasks that send the reply go first.
-            tokio::task::yield_now().await;
-            drop(used);
-            let store = self.sandbox.store(Arc::new(Access::nothing()));
-            let (made, store) = self.sandbox.clone().supervise(store, Start(self.linked.clone())).await;
-            let mut spares = self.sandbox.spares.0.lock().unwrap();
-            spares.retain(|(owner, _)| *owner != self.address());
-            match made {
-                Ok(true) => spares.push_back((self.address(), Some(store))),
-                _ => self.is_unfit.store(true, Ordering::Relaxed),
+        _evicted = (stock.len() == SPARES).then(|| stock.ready.pop_front());
+        stock.due.push_back((code.clone(), Some(store)));
+        if ready + due > 0 && room > 1 && stock.len() < SPARES {
+            stock.due.push_back((code.clone(), None));
+        }
+        drop(stock);
+        // Waking the maker costs a system call, so in a burst it waits until half of the stock is used.
+        if due + 1 >= ready {
+            self.maker.get_or_init(|| self.spawn()).unpark();
+        }
+    }
+
+    pub fn discard(&self, code: &Code) {
+        self.stock.lock().unwrap().ready.retain(|(owner, _)| *owner != address(code));
+    }
+
+    fn spawn(&self) -> Thread {
+        let (stock, runtime) = (self.stock.clone(), tokio::runtime::Handle::current());
+        let make = move || {
+            // Start code may ask for a timer.
+            let _context = runtime.enter();
+            loop {
+                while replace_one(&stock) {}
+                let idle = Instant::now();
+                thread::park_timeout(QUIET);
+                if idle.elapsed() >= QUIET && settle(&stock) {
+                    thread::park();
+                }
             }
-        });
-    }
-
-    fn reserve(&self) -> bool {
-        let mut spares = self.sandbox.spares.0.lock().unwrap();
-        if spares.iter().any(|(owner, _)| *owner == self.address()) {
-            return false;
-        }
-        if spares.len() == SPARES {
-            let Some(oldest) = spares.iter().position(|(_, store)| store.is_some()) else { return false };
-            spares.remove(oldest);
-        }
-        spares.push_back((self.address(), None));
-        true
+        };
+        thread::Builder::new().name("maker".into()).spawn(make).expect("the maker thread").thread().clone()
     }
 }
 
-impl Drop for Code {
-    fn drop(&mut self) {
-        self.sandbox.spares.0.lock().unwrap().retain(|(owner, _)| *owner != self.address());
-    }
+fn replace_one(stock: &Mutex<Stock>) -> bool {
+    let next = stock.lock().unwrap().due.front_mut().map(|(code, used)| (code.clone(), used.take()));
+    let Some((code, used)) = next else { return false };
+    drop(used);
+    let made = code.make_ahead();
+    let mut stock = stock.lock().unwrap();
+    stock.due.pop_front();
+    stock.ready.extend(made.map(|store| (address(&code), store)));
+    true
 }
 
-/// Instantiates, and says whether the start code left the host alone.
-struct Start(InstancePre<State>);
+/// If there is nothing to do, leaves each plugin one instance, so that its next call wakes the maker.
+fn settle(stock: &Mutex<Stock>) -> bool {
+    let (mut stock, mut owners) = (stock.lock().unwrap(), HashSet::new());
+    let is_quiet = stock.due.is_empty();
+    stock.ready.retain(|(owner, _)| !is_quiet || owners.insert(*owner));
+    is_quiet
+}
 
-impl Call for Start {
-    type Output = bool;
-
-    async fn run(self, store: &mut Store<State>) -> wasmtime::Result<bool> {
-        store.data().access.forget_use();
-        let instance = self.0.instantiate_async(&mut *store).await?;
-        store.data_mut().made_ahead = Some(instance);
-        Ok(!store.data().access.was_used())
-    }
+fn address(code: &Code) -> usize {
+    std::ptr::from_ref(code).addr()
 }

@@ -1,6 +1,6 @@
 //! One fresh store under its limits, and the message for each way in which it can fail.
 
-use super::{Code, Sandbox, State, schedule};
+use super::{Sandbox, State, schedule};
 use crate::capability::Access;
 use crate::model::{Failure, FailureKind, limits, text};
 use bytesize::ByteSize;
@@ -19,18 +19,6 @@ pub trait Call: Send + 'static {
     type Output: Send + 'static;
 
     fn run(self, store: &mut Store<State>) -> impl Future<Output = wasmtime::Result<Self::Output>> + Send;
-}
-
-impl Code {
-    /// Dropping the future stops the guest.
-    pub async fn run<C: Call>(self: Arc<Self>, access: Arc<Access>, call: C) -> Result<C::Output, Failure> {
-        let store = self.take_spare(&access).unwrap_or_else(|| self.sandbox.store(access));
-        let (result, store) = self.sandbox.clone().supervise(store, call).await;
-        if result.is_ok() {
-            self.recycle(store);
-        }
-        result
-    }
 }
 
 impl Sandbox {
@@ -65,7 +53,6 @@ impl Sandbox {
                 Ok(Err(error)) => Err(explain(store.data(), &error)),
                 Err(_) => Err(timed_out(store.data(), "waiting (asleep, or for a reply)")),
             };
-            store.data_mut().release();
             (result, store)
         };
         schedule::run(Box::pin(work), &is_slow).await

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::Stdio;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, ChildStdin, Command};
@@ -30,9 +31,10 @@ impl std::fmt::Display for Unfit {
 /// How the child's reason starts if the disk is at fault.
 pub const UNWRITABLE: &str = "cannot write its compiled code";
 
-pub async fn compile(layout: Layout, wasm: &[u8], entry: File) -> Result<()> {
+/// `functions` is the file for this plugin's [`Functions`](super::Functions).
+pub async fn compile(layout: Layout, wasm: &[u8], functions: Option<&Path>, entry: File) -> Result<()> {
     let mut command = Command::new(platform::running_program()?);
-    command.args([SUBCOMMAND, layout.to_possible_value().expect("no layout is skipped").get_name()]);
+    command.args([SUBCOMMAND, layout.to_possible_value().expect("no layout is skipped").get_name()]).args(functions);
     command.env_remove("RUST_BACKTRACE").stdin(Stdio::piped()).stdout(entry).stderr(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().context("cannot start the compiler")?;
     let finished = async {

@@ -1,9 +1,9 @@
 use super::ahead::{SPARES, Spares};
-use super::{State, imports, schedule::Ticker, wasi};
+use super::{Functions, State, imports, schedule::Ticker, wasi};
 use crate::model::limits;
 use crate::platform::IS_WINDOWS;
 use anyhow::Result;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmBacktraceDetails};
 
@@ -13,7 +13,7 @@ const TABLES: u32 = 16;
 const CORE_INSTANCES: u32 = 512;
 const TABLE_ELEMENTS: usize = 100_000;
 /// A slot keeps this much mapped between calls, and zeroes it instead of faulting it in again.
-const KEPT_RESIDENT: usize = 2 << 20;
+const KEPT_RESIDENT: usize = 8 << 20;
 
 /// How instances get their memory. Compiled code depends on it.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -34,17 +34,20 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new() -> Result<Self> {
-        Self::with(Layout::Pooled, (limits::RUNNING_CALLS + SPARES) as u32).or_else(|error| {
+        Self::with(Layout::Pooled, (limits::RUNNING_CALLS + SPARES) as u32, None).or_else(|error| {
             tracing::debug!("no room for the instance pool: {error:#}");
-            Self::with(Layout::Compact, 0)
+            Self::with(Layout::Compact, 0, None)
         })
     }
 
-    pub fn with(layout: Layout, concurrent_calls: u32) -> Result<Self> {
+    pub fn with(layout: Layout, concurrent_calls: u32, compiled: Option<Arc<Functions>>) -> Result<Self> {
         let mut config = Config::new();
         config.epoch_interruption(true).wasm_backtrace_details(WasmBacktraceDetails::Disable);
         // Function names are enough for a stack trace, and these tables would double the code's size.
         config.generate_address_map(false).native_unwind_info(IS_WINDOWS);
+        if let Some(functions) = compiled {
+            config.enable_incremental_compilation(functions)?;
+        }
         match layout {
             Layout::Pooled => config.allocation_strategy(pool(concurrent_calls)),
             Layout::Compact => {

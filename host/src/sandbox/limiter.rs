@@ -13,6 +13,10 @@ impl Limiter {
         Self { limit, used: 0, exceeded: false }
     }
 
+    pub fn used(&self) -> u64 {
+        self.used
+    }
+
     /// Returns whether what is in use fits.
     pub fn set_limit(&mut self, limit: u64) -> bool {
         self.limit = limit;

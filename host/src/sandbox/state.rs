@@ -1,4 +1,5 @@
 use super::{
+    bindings::exports::wasmbay::plugin::tools,
     limiter::Limiter,
     output::{Capture, Log},
 };
@@ -18,6 +19,8 @@ use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpCtx, WasiHttpC
 pub struct State {
     pub(super) access: Watched,
     pub(super) made_ahead: Option<Instance>,
+    /// Its contract's `tools`, if it has them, since finding them checks all their types.
+    pub tools_ahead: Option<tools::Guest>,
     pub(super) limiter: Limiter,
     pub(super) table: ResourceTable,
     pub(super) notifications: usize,
@@ -35,10 +38,6 @@ pub(super) struct Watched(Arc<Access>, AtomicBool);
 impl Watched {
     pub fn was_used(&self) -> bool {
         self.1.load(Ordering::Relaxed)
-    }
-
-    pub fn forget_use(&self) {
-        self.1.store(false, Ordering::Relaxed);
     }
 }
 
@@ -59,6 +58,7 @@ impl State {
         Self {
             access: Watched(access, AtomicBool::new(false)),
             made_ahead: None,
+            tools_ahead: None,
             limiter,
             table,
             notifications: 0,
@@ -76,12 +76,14 @@ impl State {
         self.limiter.set_limit(self.access.grants.config.memory)
     }
 
-    /// Ends all that the guest has open, and lets go of its call. Its memory can be freed later.
-    pub(super) fn release(&mut self) {
+    pub(super) fn no_access() -> Arc<Access> {
         static NOTHING: LazyLock<Arc<Access>> = LazyLock::new(|| Arc::new(Access::nothing()));
-        if self.made_ahead.is_none() {
-            *self = Self::new(NOTHING.clone());
-        }
+        NOTHING.clone()
+    }
+
+    /// Ends all that the guest has open, and lets go of its call. Returns how much memory is still to be freed.
+    pub(super) fn release(&mut self) -> u64 {
+        std::mem::replace(self, Self::new(Self::no_access())).limiter.used()
     }
 
     pub(super) fn log(&self) -> &Log {
@@ -113,15 +115,12 @@ impl State {
         }
     }
 
-    /// Empty standard input, no sockets, and only the granted environment.
+    /// Empty standard input, and no sockets.
     fn wasi_builder(&self) -> WasiCtxBuilder {
         let mut wasi = WasiCtx::builder();
         wasi.stdout(self.log().stream(false))
             .stderr(self.log().stream(true))
             .max_random_size(limits::MESSAGE_BYTES as u64);
-        for (name, value) in self.access.grants.env() {
-            wasi.env(name, value);
-        }
         wasi
     }
 }

@@ -1,18 +1,18 @@
 //! Accepting connections, and bounding how many there are and how slow they may be.
 
-use super::Gateway;
-use axum::Router;
-use hyper::server::conn::http1;
+use super::{Gateway, route};
+use axum::body::Body;
+use futures_util::FutureExt;
+use hyper::{Request, body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use std::io::{self, IoSlice, Write};
 use std::pin::{Pin, pin};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 use tokio::io::{AsyncWrite, join};
 use tokio::net::{TcpListener, TcpStream, tcp::OwnedWriteHalf};
 use tokio::time::{Sleep, sleep};
-use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 /// It bounds a request's headers too.
@@ -21,13 +21,13 @@ const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nConn
     The server is full. The limit is `max_connections`, under [http] in wasmbay.toml.\n";
 
 /// Runs until it is dropped, which closes the socket.
-pub async fn accept(mut socket: TcpListener, gateway: &Gateway, router: Router, open: &TaskTracker) {
+pub async fn accept(mut socket: TcpListener, gateway: &Arc<Gateway>, open: &TaskTracker) {
     loop {
         // axum's `accept` waits out errors such as too many open files.
         let (stream, _) = axum::serve::Listener::accept(&mut socket).await;
         let config = gateway.config();
         if open.len() < config.max_connections.get() {
-            open.spawn(serve(stream, router.clone(), config.client_timeout, gateway.draining.child_token()));
+            open.spawn(serve(stream, gateway.clone(), config.client_timeout));
         } else {
             tracing::warn!("refused a connection: `max_connections` are open");
             _ = stream.into_std().and_then(|mut stream| stream.write_all(FULL));
@@ -35,13 +35,15 @@ pub async fn accept(mut socket: TcpListener, gateway: &Gateway, router: Router, 
     }
 }
 
-async fn serve(stream: TcpStream, router: Router, patience: Duration, draining: CancellationToken) {
+async fn serve(stream: TcpStream, gateway: Arc<Gateway>, patience: Duration) {
+    let draining = gateway.draining.child_token();
+    let service = service_fn(|request: Request<Incoming>| route(gateway.clone(), request.map(Body::new)).never_error());
     _ = stream.set_nodelay(true);
     let (input, output) = stream.into_split();
     let stream = TokioIo::new(join(input, Impatient { output, patience, stalled: None }));
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(BUFFER_BYTES);
-    let mut connection = pin!(builder.serve_connection(stream, TowerToHyperService::new(router)));
+    let mut connection = pin!(builder.serve_connection(stream, service));
     if draining.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         _ = connection.await;

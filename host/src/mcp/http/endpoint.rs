@@ -6,15 +6,15 @@ use super::sessions::{SESSION_ID, Visit};
 use super::{Gateway, Refused};
 use crate::config::HttpConfig;
 use crate::mcp::Server;
-use crate::mcp::session::{SENDER, Session};
+use crate::mcp::session::{Arguments, SENDER, Session};
 use crate::mcp::stdio::{decode, lines::Line};
 use axum::body::{Body, HttpBody};
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts};
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, JsonRpcMessage, ProtocolVersion};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, JsonRpcMessage, JsonRpcRequest, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::Value;
@@ -45,10 +45,12 @@ struct Exchange {
     is_endless: bool,
 }
 
-pub async fn handle(State(gateway): State<Arc<Gateway>>, mut request: Request) -> Result<Response, Refused> {
+pub async fn handle(gateway: Arc<Gateway>, mut request: Request) -> Result<Response, Refused> {
     let identity = auth::identify(&gateway, request.headers_mut()).await?;
     tracing::debug!(caller = &*identity.caller.name, method = %request.method(), "request");
-    let (config, revoked) = (gateway.config(), identity.revoked.clone());
+    // `origins` has just looked at the config file.
+    let (config, revoked) =
+        (gateway.server.dispatcher.catalog.snapshot().config.http.clone(), identity.revoked.clone());
     let permit = gateway.quotas.admit(&identity.caller, config.clone())?;
     let mut exchange = Exchange { gateway, config, identity, permit, is_endless: false };
     let response = tokio::select! {
@@ -105,9 +107,10 @@ impl Exchange {
             request.get_meta().protocol_version().is_some() || matches!(request, ClientRequest::DiscoverRequest(_))
         };
         if matches!(request, Some(ClientRequest::InitializeRequest(_))) {
-            self.gateway.sessions.open(&self.gateway, &self.identity, &self.config)?.shake_hands(message).await
+            Box::pin(self.gateway.sessions.open(&self.gateway, &self.identity, &self.config)?.shake_hands(message))
+                .await
         } else if is_modern(headers) || request.is_some_and(is_stateless) {
-            Ok(self.post_stateless(parts, message).await)
+            Ok(Box::pin(self.post_stateless(parts, message)).await)
         } else {
             self.session(headers)?.post(message).await
         }
@@ -128,11 +131,19 @@ impl Exchange {
         Err(Refused::over_limit(StatusCode::PAYLOAD_TOO_LARGE, &what, "max_body"))
     }
 
-    async fn post_stateless(&self, mut parts: Parts, message: ClientJsonRpcMessage) -> Response {
+    async fn post_stateless(&self, mut parts: Parts, mut message: ClientJsonRpcMessage) -> Response {
         // rmcp refuses the `*/*` of hand-typed requests. A client gets a stream only if it asks for notifications.
         parts.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         parts.extensions.insert(self.identity.caller.clone());
-        let body = Body::from(serde_json::to_vec(&message).expect("a message serializes"));
+        // rmcp parses the message again and copies it, so arguments that no header mirrors go around it.
+        if let JsonRpcMessage::Request(JsonRpcRequest { request: ClientRequest::CallToolRequest(call), .. }) =
+            &mut message
+            && self.gateway.server.tool_with_headers(&call.params.name, &self.identity.caller).is_none()
+            && let Some(arguments) = call.params.arguments.take()
+        {
+            parts.extensions.insert(Arguments(arguments));
+        }
+        let body = Body::from(sonic_rs::to_vec(&message).expect("a message serializes"));
         drop(message);
         let response = self.gateway.stateless.handle(Request::from_parts(parts, body));
         SENDER.scope(self.identity.caller.clone(), response).await.map(Body::new)

@@ -15,15 +15,14 @@ use super::Server;
 use crate::config::HttpConfig;
 use anyhow::{Context, Result, bail, ensure};
 use auth::Authenticator;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{any, get};
-use axum::{Router, middleware};
-use http::{StatusCode, header};
+use http::{Method, StatusCode, header};
 use quota::Quotas;
 use refusal::Refused;
 use sessions::Sessions;
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpListener;
@@ -87,7 +86,7 @@ impl Listener {
         let Self { socket, gateway } = self;
         let open = TaskTracker::new();
         tokio::select! {
-            () = connections::accept(socket, &gateway, router(gateway.clone()), &open) => {}
+            () = connections::accept(socket, &gateway, &open) => {}
             () = stop => {}
         }
         tracing::info!("draining");
@@ -113,21 +112,23 @@ impl Gateway {
     }
 }
 
-fn router(gateway: Arc<Gateway>) -> Router {
-    Router::new()
-        .route("/mcp", any(endpoint::handle))
-        .route("/metrics", get(metrics))
-        .route(auth::METADATA_PATH, get(auth::metadata))
-        .route(&format!("{}/{{*resource}}", auth::METADATA_PATH), get(auth::metadata))
-        .fallback(async || Refused::new(StatusCode::NOT_FOUND, "Nothing is here. MCP is served at /mcp."))
-        .layer(middleware::from_fn_with_state(gateway.clone(), origins::check))
-        // Load balancers probe under any name.
-        .route("/healthz", get("ok\n"))
-        .with_state(gateway)
+async fn route(gateway: Arc<Gateway>, request: Request) -> Response {
+    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+    // Load balancers probe under any name.
+    if is_read && request.uri().path() == "/healthz" {
+        return "ok\n".into_response();
+    }
+    let serve = async |request: Request| match request.uri().path() {
+        "/mcp" => endpoint::handle(gateway.clone(), request).await,
+        "/metrics" if is_read => metrics(&gateway, request).await,
+        path if is_read && Path::new(path).starts_with(auth::METADATA_PATH) => auth::metadata(&gateway),
+        _ => Err(Refused::new(StatusCode::NOT_FOUND, "Nothing is here. MCP is served at /mcp.")),
+    };
+    origins::check(&gateway, request, |request| Box::pin(serve(request))).await.into_response()
 }
 
-async fn metrics(State(gateway): State<Arc<Gateway>>, mut request: Request) -> Result<Response, Refused> {
-    if !auth::identify(&gateway, request.headers_mut()).await?.reads_metrics {
+async fn metrics(gateway: &Gateway, mut request: Request) -> Result<Response, Refused> {
+    if !auth::identify(gateway, request.headers_mut()).await?.reads_metrics {
         let message = "Metrics take the owner's token, or one from `wasmbay token issue NAME --metrics`.";
         return Err(Refused::new(StatusCode::FORBIDDEN, message));
     }

@@ -3,15 +3,17 @@
 use super::{Gateway, Refused};
 use crate::config::{HttpConfig, is_loopback};
 use crate::model::text;
-use axum::extract::{Request, State};
-use axum::middleware::Next;
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, Method, StatusCode, header::*};
 use std::net::IpAddr;
-use std::sync::Arc;
 use url::{Host, Url};
 
-pub async fn check(State(gateway): State<Arc<Gateway>>, request: Request, next: Next) -> Result<Response, Refused> {
+pub async fn check<F: Future<Output = Result<Response, Refused>>>(
+    gateway: &Gateway,
+    request: Request,
+    serve: impl FnOnce(Request) -> F,
+) -> Result<Response, Refused> {
     let config = gateway.config();
     let host = request.headers().get(HOST).and_then(|host| host.to_str().ok()).filter(|host| !host.contains('@'));
     let host = host.and_then(|host| Url::parse(&format!("http://{host}")).ok());
@@ -19,13 +21,14 @@ pub async fn check(State(gateway): State<Arc<Gateway>>, request: Request, next: 
     if !allows_host(gateway.address.ip(), &gateway.name, &config, &host) {
         return Err(not_listed("host", host.host_str().unwrap_or_default()));
     }
-    let Some(origin) = request.headers().get(ORIGIN).cloned() else { return Ok(next.run(request).await) };
+    let Some(origin) = request.headers().get(ORIGIN).cloned() else { return serve(request).await };
     let page = String::from_utf8_lossy(origin.as_bytes());
-    if !Url::parse(&page).is_ok_and(|page| allows_origin(&gateway, &config, &page, &host)) {
+    if !Url::parse(&page).is_ok_and(|page| allows_origin(gateway, &config, &page, &host)) {
         return Err(not_listed("origin", &page));
     }
 
-    let mut response = if request.method() == Method::OPTIONS { preflight(&request) } else { next.run(request).await };
+    let mut response =
+        if request.method() == Method::OPTIONS { preflight(&request) } else { serve(request).await.into_response() };
     response.headers_mut().extend([
         (ACCESS_CONTROL_ALLOW_ORIGIN, origin),
         (ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("Mcp-Session-Id, WWW-Authenticate, Retry-After")),

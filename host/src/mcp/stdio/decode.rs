@@ -5,6 +5,7 @@ use crate::model::limits;
 use rmcp::model::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::mem::take;
 
 const BATCH_REQUESTS: usize = 1024;
 
@@ -46,7 +47,7 @@ pub fn json(line: Line) -> Option<Result<Value, Refusal>> {
         id: id_at_either_end(line, line),
         error: ErrorData::parse_error(format!("Parse error: {cause}."), None).into(),
     };
-    (!line.is_empty()).then(|| match std::str::from_utf8(line) {
+    (!line.is_empty()).then(|| match simdutf8::compat::from_utf8(line) {
         Ok(text) => text.parse().map_err(|error| refuse(format!("the message is not usable JSON ({error})"))),
         Err(error) => Err(refuse(format!("the message is not UTF-8 ({error})"))),
     })
@@ -130,14 +131,18 @@ fn forgive(request: &mut Value) {
 }
 
 fn request(mut json: Value) -> Option<ClientRequest> {
-    // rmcp finds a request's type by trying each in turn, and copies the arguments as it goes.
-    let is_call = json["method"] == "tools/call";
-    let arguments =
-        json.get_mut("params").and_then(|params| params.get_mut("arguments")).and_then(Value::as_object_mut);
-    let arguments = arguments.filter(|_| is_call).map(std::mem::take);
-    if is_call && let Ok(mut call) = CallToolRequest::deserialize(&json) {
-        call.params.arguments = arguments;
-        return Some(call.into());
+    // rmcp finds a request's type by trying each in turn, and copies the params as it goes.
+    if json["method"] == "tools/call"
+        && let Some(params) = json.get_mut("params")
+    {
+        let [arguments, meta] = ["arguments", "_meta"].map(|key| Some(take(params.get_mut(key)?.as_object_mut()?)));
+        if let Ok(mut params) = CallToolRequestParams::deserialize(&*params) {
+            (params.arguments, params.meta) = (arguments, None);
+            let mut call = CallToolRequest::new(params);
+            call.extensions.insert(RequestMetaObject(MetaObject(meta.unwrap_or_default())));
+            return Some(call.into());
+        }
+        meta.into_iter().for_each(|meta| params["_meta"] = meta.into());
     }
     serde_json::from_value(json).ok()
 }

@@ -1,6 +1,7 @@
 //! Cutting the input into lines, in bounded memory.
 
 use bytes::{Bytes, BytesMut};
+use std::time::Instant;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 const READ_BYTES: usize = 64 << 10;
@@ -22,11 +23,21 @@ pub struct Lines<R> {
     /// The start of the overlong line that is being skipped.
     skipping: Option<Vec<u8>>,
     has_ended: bool,
+    /// When the last read ended.
+    pub read_at: Instant,
 }
 
 impl<R: AsyncRead + Unpin> Lines<R> {
     pub fn new(input: R, limit: usize) -> Self {
-        Self { input, limit, buffer: BytesMut::new(), searched: 0, skipping: None, has_ended: false }
+        Self {
+            input,
+            limit,
+            buffer: BytesMut::new(),
+            searched: 0,
+            skipping: None,
+            has_ended: false,
+            read_at: Instant::now(),
+        }
     }
 
     /// Nothing is lost if the future is dropped. A last line needs no line feed.
@@ -49,6 +60,7 @@ impl<R: AsyncRead + Unpin> Lines<R> {
                 self.buffer.reserve(READ_BYTES);
             }
             self.has_ended = !matches!(self.input.read_buf(&mut self.buffer).await, Ok(1..));
+            self.read_at = Instant::now();
         }
     }
 

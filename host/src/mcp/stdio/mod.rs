@@ -16,7 +16,7 @@ pub async fn serve(server: Arc<Server>) -> Result<()> {
     let (input, output, _restore) = crate::platform::open_stdio()?;
     let (transport, writer) = transport::Stdio::new(input, output);
     let serve = async {
-        match Session::new(server).serve(transport).await {
+        match Session::boxed(server).serve(transport).await {
             Ok(service) => _ = service.waiting().await?,
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(error) => anyhow::bail!(error),

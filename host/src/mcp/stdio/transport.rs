@@ -2,6 +2,7 @@
 
 use super::decode::{self, Refusal, replied_to};
 use super::lines::Lines;
+use crate::mcp::session::Heard;
 use crate::model::limits;
 use crate::platform::{Input, Output};
 use rmcp::model::*;
@@ -83,7 +84,7 @@ impl Stdio {
 
     fn write(&self, message: &impl Serialize) {
         let (queued, _) = &mut *self.outbox.state.lock().unwrap();
-        serde_json::to_writer(&mut *queued, message).expect("a message serializes");
+        sonic_rs::to_writer(&mut *queued, message).expect("a message serializes");
         queued.push(b'\n');
         self.outbox.filled.notify_one();
     }
@@ -123,7 +124,8 @@ impl Stdio {
     }
 
     fn take_message(&mut self, json: Value, batch: Option<u64>) -> Result<(), Refusal> {
-        let Some(message) = decode::message(json)? else { return Ok(()) };
+        let Some(mut message) = decode::message(json)? else { return Ok(()) };
+        message.insert_extension(Heard(self.lines.read_at));
         match &message {
             JsonRpcMessage::Request(request) if self.unanswered.contains_key(&request.id) => {
                 return Err(Refusal::id_in_use(&request.id));

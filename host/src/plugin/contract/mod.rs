@@ -69,7 +69,8 @@ impl Call for Invoke {
         let instance = instantiate(&exports.linked, store).await?;
         let outcome = match (operation, &exports.resources, &exports.prompts, &exports.completion) {
             (Operation::Tool, ..) => {
-                let tools = exports.tools.load(&mut *store, &instance)?;
+                let ahead = store.data_mut().tools_ahead.take();
+                let tools = ahead.map_or_else(|| exports.tools.load(&mut *store, &instance), Ok)?;
                 tools.call_call(store, &request).await?.convert().map(|round| round.map(Reply::Tool))
             }
             (Operation::Resource { uri }, Some(resources), ..) => {

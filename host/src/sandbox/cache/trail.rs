@@ -42,6 +42,10 @@ impl Cache {
         _ = write();
     }
 
+    pub fn functions_path(&self, source: &Path) -> PathBuf {
+        self.trail_path(source).with_extension("functions")
+    }
+
     fn trail_path(&self, source: &Path) -> PathBuf {
         self.path(self.key(source.as_os_str().as_encoded_bytes()), "ref")
     }

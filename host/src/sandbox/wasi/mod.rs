@@ -6,6 +6,7 @@ mod listing;
 use super::State;
 use crate::capability::files::to_guest;
 use crate::model::text;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use wasmtime::component::{Linker, Resource, ResourceTable};
 use wasmtime::{Result, StoreContextMut};
@@ -27,6 +28,14 @@ pub fn link(linker: &mut Linker<State>) -> Result<()> {
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
 
     linker.allow_shadowing(true);
+    // Many guests ask for these two and nothing else, so they build no WASI context.
+    linker.instance(&format!("wasi:cli/environment@{WASI}"))?.func_wrap("get-environment", |store: Context, ()| {
+        Ok((store.data().access.grants.env().map(|(name, value)| (name.to_owned(), value)).collect::<Vec<_>>(),))
+    })?;
+    linker.instance(&format!("wasi:random/insecure-seed@{WASI}"))?.func_wrap("insecure-seed", |_, ()| {
+        let seed = || RandomState::new().hash_one(());
+        Ok(((seed(), seed()),))
+    })?;
     let mut preopens = linker.instance(&format!("wasi:filesystem/preopens@{WASI}"))?;
     preopens.func_wrap("get-directories", |mut store: Context, ()| Ok((directories(store.data_mut())?,)))?;
 

@@ -77,7 +77,7 @@ impl Authenticator {
             issuer.take_if(|issuer| issuer.identifier != config.issuer);
             issuer.get_or_insert_with(|| Issuer::new(config.issuer.clone(), self.catalog.clone())).clone()
         };
-        oauth::verify(token, config, &issuer).await
+        Box::pin(oauth::verify(token, config, &issuer)).await
     }
 }
 

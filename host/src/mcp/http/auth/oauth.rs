@@ -3,7 +3,8 @@
 use super::{Failure, Gateway, Identity, Issuer, Refused};
 use crate::config::{HttpConfig, OAuthConfig};
 use crate::model::Caller;
-use axum::{Json, extract::State};
+use axum::Json;
+use axum::response::{IntoResponse, Response};
 use http::StatusCode;
 use jsonwebtoken::{Validation, errors::ErrorKind};
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use std::time::{Duration, UNIX_EPOCH};
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const CLOCK_SKEW_SECONDS: u64 = 5;
 
-pub async fn metadata(State(gateway): State<Arc<Gateway>>) -> Result<Json<Value>, Refused> {
+pub fn metadata(gateway: &Gateway) -> Result<Response, Refused> {
     let config = gateway.config();
     let oauth = config.oauth.as_ref().filter(|_| gateway.authenticator.is_some());
     let oauth = oauth.ok_or_else(|| Refused::new(StatusCode::NOT_FOUND, "This server does not use OAuth."))?;
@@ -23,7 +24,8 @@ pub async fn metadata(State(gateway): State<Arc<Gateway>>) -> Result<Json<Value>
         "authorization_servers": [oauth.issuer.text],
         "scopes_supported": Vec::from_iter(oauth.scopes.keys()),
         "bearer_methods_supported": ["header"],
-    })))
+    }))
+    .into_response())
 }
 
 /// The parameters of `WWW-Authenticate` that lead a client to a token.

@@ -2,14 +2,11 @@
 
 use super::{Identity, Rights, TokenFiles};
 use crate::config::disk::{self, Stamp};
+use crate::config::watcher;
 use crate::model::Caller;
 use anyhow::Result;
 use blake3::Hash;
 use std::sync::{Arc, RwLock};
-use std::time::Duration;
-
-/// How soon a revoke ends what is already open. A new request looks at the files itself.
-const POLL: Duration = Duration::from_millis(200);
 
 pub struct Tokens {
     files: TokenFiles,
@@ -28,11 +25,10 @@ impl Tokens {
         files.named()?;
         let tokens = Arc::new(Self { files, loaded: RwLock::default() });
         let watched = tokens.clone();
+        // This ends what a revoked token has open. A new request looks at the files itself.
         tokio::spawn(async move {
-            loop {
-                watched.refresh();
-                tokio::time::sleep(POLL).await;
-            }
+            watcher::follow(|| vec![watched.files.owner.clone(), watched.files.named.clone()], || watched.refresh())
+                .await
         });
         Ok(tokens)
     }

@@ -48,7 +48,7 @@ impl Sessions {
 
         let (visit, gateway, timeout) = (Visit::new(open.clone()), gateway.clone(), config.session_timeout);
         tokio::spawn(async move {
-            let handler = Session::new(gateway.server.clone());
+            let handler = Session::boxed(gateway.server.clone());
             // Dropping the service cancels its calls.
             if let Ok(_service) = handler.serve_with_ct(transport, open.closed.child_token()).await {
                 open.closed.run_until_cancelled(open.idle_for(timeout)).await;

@@ -97,7 +97,7 @@ impl Drop for Visit {
 }
 
 fn text(message: &Outgoing) -> String {
-    serde_json::to_string(message).expect("a message serializes")
+    sonic_rs::to_string(message).expect("a message serializes")
 }
 
 fn json(text: String) -> Response {
