@@ -1,9 +1,7 @@
 //! Code that loops, traps, hoards or floods.
 
-use crate::support::handmade::Contract;
+use crate::support::handmade::{Contract, SPIN};
 use crate::support::*;
-
-const SPIN: &str = "(loop $again (br $again))";
 
 /// Each call must fail with its reason, all at once, and leave the host serving.
 fn all_fail(bay: &Bay, cases: &[(String, &str)]) {

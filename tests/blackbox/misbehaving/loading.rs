@@ -1,6 +1,6 @@
 //! Files that go wrong before their first call.
 
-use crate::support::handmade::{Contract, SLEEP};
+use crate::support::handmade::{Contract, SLEEP, SPIN};
 use crate::support::*;
 
 fn describing(fields: &str, instructions: &str) -> Vec<u8> {
@@ -58,4 +58,16 @@ fn a_slow_failure_is_not_repeated_until_the_file_changes() {
     error().has("crashed").has("earlier");
     bay.put("late", describing("", ""));
     assert_eq!(error(), "null");
+}
+
+#[test]
+fn a_loop_in_start_code_or_in_describe_holds_up_no_other_plugin() {
+    let bay = Bay::with(&[]);
+    let mut client = bay.serve();
+    client.tools();
+    bay.put("describe", describing("", SPIN));
+    bay.put("start", describing(&format!("(func $start {SPIN}) (start $start)"), ""));
+    bay.put("fine", Contract::of("fine").build());
+    assert_eq!(client.call("fine", json!({})), "{}");
+    assert_eq!(client.finish(), Some(0));
 }

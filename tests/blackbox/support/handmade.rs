@@ -18,6 +18,8 @@ pub const SLEEP: &str = r#"
     (import "wasi:io/poll@0.2.0" "[method]pollable.block" (func $block (param i32)))
     (func $sleep (param i64) (call $block (call $timer (i64.mul (local.get 0) (i64.const 1000000000)))))"#;
 
+pub const SPIN: &str = "(loop $again (br $again))";
+
 /// The first page of memory is the test's own.
 const DATA: usize = 1 << 16;
 
