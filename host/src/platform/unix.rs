@@ -126,7 +126,9 @@ pub fn open_stdio() -> io::Result<(Input, Output, RestoreStdio)> {
 /// Ends when nobody can read standard output any more.
 pub async fn output_closed() {
     let closed = async {
-        let output = AsyncFd::with_interest(io::stdout().as_fd().try_clone_to_owned()?, Interest::WRITABLE)?;
+        let output = io::stdout().as_fd().try_clone_to_owned()?;
+        // SAFETY: an `OwnedFd` stays open, and the same, for as long as it is owned.
+        let output = unsafe { AsyncFd::register_with_interest(output, Interest::WRITABLE) }?;
         loop {
             let mut state = output.writable().await?;
             if state.ready().is_write_closed() {
