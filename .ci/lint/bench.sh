@@ -1,7 +1,7 @@
 tools="$PWD/tests/javascript/node_modules"
 "$tools/.bin/eslint" --config tests/javascript/eslint.config.js --max-warnings 0 bench/peers/typescript bench/peers/plain
 ruff check --no-cache bench/peers
-ruff format --no-cache --check bench/peers
+ruff format --no-cache --check --line-length 120 bench/peers
 mypy --strict --cache-dir target/mypy bench/peers/python
 mypy --strict --cache-dir target/mypy bench/peers/plain
 

@@ -121,15 +121,18 @@ pub fn guest(server: Server, name: &str) -> Result<Vec<u8>> {
     Ok(fs::read(folder?.join(name).with_extension("wasm"))?)
 }
 
-/// Another plugin, made by overwriting each `word` in this one with another of the same length.
+/// Another plugin, made by overwriting a word of four letters: as text, and where the compiler made it a constant.
 pub fn reworded(wasm: &[u8], word: &str, other: &str) -> Vec<u8> {
+    let i32_const = |word: &str| {
+        let number = u32::from_le_bytes(word.as_bytes().try_into().expect("four letters"));
+        let leb128 = (0..5).map(|part| (number >> (7 * part)) as u8 & 0x7f | if part < 4 { 0x80 } else { 0 });
+        [0x41].into_iter().chain(leb128).collect::<Vec<_>>()
+    };
     let mut copy = wasm.to_vec();
-    for (start, _) in wasm
-        .windows(word.len())
-        .enumerate()
-        .filter(|(_, bytes)| bytes[0] == word.as_bytes()[0] && *bytes == word.as_bytes())
-    {
-        copy[start..start + word.len()].copy_from_slice(other.as_bytes());
+    for (old, new) in [(word.into(), other.into()), (i32_const(word), i32_const(other))] {
+        for start in memchr::memmem::find_iter(wasm, &old) {
+            copy[start..][..old.len()].copy_from_slice(&new);
+        }
     }
     copy
 }

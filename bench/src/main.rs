@@ -8,6 +8,7 @@ mod race;
 mod races;
 mod report;
 mod server;
+mod solo;
 
 use anyhow::Result;
 
@@ -19,5 +20,6 @@ fn main() -> Result<()> {
     for race in races::all().filter(|race| race.rows.iter().any(|row| is_wanted(row.name))) {
         report.race(race, &race.run(&servers)?);
     }
+    solo::run(&is_wanted, &mut report)?;
     report.finish()
 }

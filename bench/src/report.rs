@@ -37,6 +37,12 @@ impl<'a> Report<'a> {
         }
     }
 
+    pub fn solo(&mut self, kind: &str, name: &str, seconds: Result<f64>) {
+        let cell = seconds.as_ref().map_or("fails".into(), |seconds| show(*seconds, Unit::Seconds));
+        self.row(&[kind, "wasmbay"], &[name.into(), cell]);
+        self.failures.extend(seconds.err().map(|error| (Server::Wasmbay, format!("\"{name}\": {error:#}"))));
+    }
+
     /// Fails if wasmbay could not do some work. A missed target is no failure.
     pub fn finish(self) -> Result<()> {
         ensure!(!self.head.is_empty(), "no row has that word in its name");

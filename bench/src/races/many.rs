@@ -70,7 +70,7 @@ fn crowd(server: Server, name: &str, plugins: usize, tools: usize) -> Result<Vec
     Ok(vec![Contestant::new(server, &plugins.to_string(), &copies)?.warmed(tools)?])
 }
 
-fn large_crowd(server: Server) -> Result<Vec<Contestant>> {
+pub fn large_crowd(server: Server) -> Result<Vec<Contestant>> {
     crowd(server, "ten_tools", 500, 5000)
 }
 
@@ -94,13 +94,13 @@ fn change_one(contestant: &Contestant) -> Result<Vec<f64>> {
     let before = loads(&client)?;
 
     // A greeting that no earlier run has compiled.
-    let greeting = format!("{:06x}", UNIX_EPOCH.elapsed()?.as_millis() % (1 << 24));
+    let greeting = format!("{:04x}", UNIX_EPOCH.elapsed()?.as_millis() % (1 << 16));
     let (file, staged) = (contestant.file(&contestant.plugin), contestant.home.join("staged"));
     let original = fs::read(&file)?;
-    fs::write(&staged, reworded(&original, contestant.greeting, &greeting))?;
+    fs::write(&staged, reworded(&original, "Echo", &greeting))?;
     let started = Instant::now();
     contestant.drop_in(&mut client, &staged)?;
-    client.await_result(&Call { expected: greeting, ..contestant.echo("changed") })?;
+    client.await_result(&Call { expected: greeting + ": changed", ..contestant.echo("changed") })?;
     let seconds = started.elapsed().as_secs_f64();
     let reloaded = loads(&client)? - before;
 

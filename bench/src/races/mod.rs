@@ -5,6 +5,8 @@ mod http;
 mod loading;
 mod many;
 
+pub use many::large_crowd;
+
 use crate::contestant::Contestant;
 use crate::race::{Race, Row, Target, Unit};
 use crate::server::Server::{self, *};
