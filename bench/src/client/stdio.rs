@@ -56,7 +56,7 @@ impl Stdio {
 
     /// Calls until the result is right: the plugin may still be loading.
     pub fn await_result(&mut self, call: &Call) -> Result<()> {
-        retry(PATIENCE / 4, || Ok(call.check(&self.ask("tools/call", call.params())?)))
+        retry(PATIENCE / 10, || Ok(call.check(&self.ask("tools/call", call.params())?)))
     }
 
     /// Lists every page, until there are this many tools. Gives the time that was spent waiting for the last list.
