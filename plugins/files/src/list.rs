@@ -29,9 +29,10 @@ pub fn list_files(
             earlier += 1;
             continue;
         }
-        page.push(entry);
-        if page.len() > PAGE {
-            page.pop();
+        if page.len() < PAGE {
+            page.push(entry);
+        } else if let Some(mut last) = page.peek_mut().filter(|last| entry < **last) {
+            *last = entry;
         }
     }
     let page = page.into_sorted_vec();

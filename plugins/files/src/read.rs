@@ -37,11 +37,13 @@ pub fn read_file(
     }
 
     file.start_at(offset)?;
-    let mut text = String::new();
+    let (mut text, mut chars) = (String::new(), 0);
     loop {
         // A fault past the end of this page is left for the page that holds it.
+        let start = text.len();
         let more = file.read(&mut text);
-        if let Some((end, _)) = text.char_indices().nth(max_chars) {
+        chars += text[start..].chars().count();
+        if let Some((end, _)) = chars.checked_sub(max_chars + 1).and_then(|over| text.char_indices().nth_back(over)) {
             let (page, next) = (&text[..end], file.offset_after(&text[..end]));
             return Ok(Content::text(format!(
                 "{page}\n\n[Truncated after {max_chars} characters, at byte {next} of {size}. \

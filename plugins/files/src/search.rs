@@ -1,5 +1,6 @@
 use crate::entries::{Kind, entries, one_line};
 use crate::{at, text::TextFile};
+use memchr::{memchr_iter, memmem};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -93,10 +94,13 @@ impl Search {
 
     fn enter(&mut self, folder: &Path) -> std::io::Result<()> {
         for entry in entries(folder)? {
-            if self.is_over() {
+            let (name, kind) = entry?;
+            // Most entries end here, before the cost of a path and of a look at the clock.
+            if kind == Kind::File && !self.name.matches(&name) {
+                continue;
+            } else if self.is_over() {
                 break;
             }
-            let (name, kind) = entry?;
             self.visit(folder.join(name), kind);
         }
         Ok(())
@@ -135,8 +139,8 @@ impl Search {
                 None if text.len() < LONG_LINE_BYTES => continue,
                 None => (text.len(), text.floor_char_boundary(text.len().saturating_sub(4 * wanted.len()))),
             };
-            let lower = text[..end].to_lowercase();
-            if lower.contains(wanted) {
+            let lower = if text.is_ascii() { text[..end].to_ascii_lowercase() } else { text[..end].to_lowercase() };
+            if memmem::find(lower.as_bytes(), wanted.as_bytes()).is_some() {
                 for ((line, lower), number) in text[..end].lines().zip(lower.lines()).zip(number..) {
                     if let Some(found) =
                         lower.find(wanted).filter(|_| number > last_match && self.matches.len() <= MAX_MATCHES)
@@ -147,7 +151,7 @@ impl Search {
                     }
                 }
             }
-            number += lower.bytes().filter(|byte| *byte == b'\n').count();
+            number += memchr_iter(b'\n', lower.as_bytes()).count();
             if resume < end {
                 cut_line = number;
             }

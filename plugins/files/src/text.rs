@@ -66,7 +66,7 @@ impl<'a> TextFile<'a> {
         let (bytes, old_length) = (std::mem::take(&mut self.bytes), text.len());
         text.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).expect("a piece is small"));
         let (result, _) = self.decoder.decode_to_string_without_replacement(&bytes, text, bytes.is_empty());
-        if let Some(nul) = text[old_length..].find('\0') {
+        if let Some(nul) = memchr::memchr(0, &text.as_bytes()[old_length..]) {
             text.truncate(old_length + nul);
         } else if result == DecoderResult::InputEmpty {
             return Ok(!bytes.is_empty());
