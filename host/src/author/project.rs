@@ -1,7 +1,7 @@
 //! A folder with a plugin's source, a copy of the SDK, and a file that names it.
 
 use super::{Language, embedded, step::Step};
-use crate::config::{Home, disk};
+use crate::config::{Home, disk, toml};
 use crate::model::PluginId;
 use crate::plugin::{Loader, Plugin};
 use anyhow::{Context, Result, bail, ensure};
@@ -48,8 +48,7 @@ impl Project {
             bail!("there is no {MANIFEST} in {} or above it; start a project with `wasmbay new NAME`", here.display())
         };
         let manifest = root.join(MANIFEST);
-        let project = toml_edit::de::from_str(&disk::read_text(&manifest)?);
-        Ok(Self { root: root.into(), ..project.with_context(|| format!("{} is invalid", manifest.display()))? })
+        Ok(Self { root: root.into(), ..toml::parse_file(&disk::read_text(&manifest)?, &manifest)? })
     }
 
     pub fn sdk(&self) -> PathBuf {

@@ -1,8 +1,8 @@
 //! Reading `wasmbay.toml`.
 
-use super::{HttpConfig, PluginConfig, Source, disk, expand_path, pasted, startup};
-use crate::model::{PluginId, text};
-use anyhow::{Result, anyhow};
+use super::{HttpConfig, PluginConfig, Source, disk, expand_path, startup, toml};
+use crate::model::PluginId;
+use anyhow::Result;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -52,7 +52,7 @@ impl Config {
 
     /// Parses the text of the file at `path`, and makes its paths absolute.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let mut config: Self = parse_toml(text, path)?;
+        let mut config: Self = toml::parse_file(text, path)?;
         let folder = path.parent().unwrap_or(path);
         config.ca_file = config.ca_file.map(|file| expand_path(&file, folder));
         for source in config.store.iter_mut().chain(&mut config.sealing_key) {
@@ -72,39 +72,6 @@ impl Config {
     pub fn without_grants(&self) -> Self {
         let plugins = self.plugins.iter().map(|(id, plugin)| (id.clone(), Arc::new(plugin.without_grants())));
         Self { plugins: plugins.collect(), ..self.clone() }
-    }
-}
-
-/// An error names the line and column.
-pub(super) fn parse_toml<T: serde::de::DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
-    toml_edit::de::from_str(text).map_err(|error| {
-        let at = error.span().map_or(0, |span| span.start);
-        let (position, message) = (text::position(text, at), explain(error.message()));
-        anyhow!("{}, {position}: {}{}", path.display(), text::line(&message), pasted::hint(text, at))
-    })
-}
-
-/// Adds the likely fix to the parser's message.
-fn explain(message: &str) -> String {
-    // serde writes: unknown field `x`, expected one of `a`, `b`
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next() {
-        Some(word) if message.starts_with("unknown ") => match text::nearest(word, quoted) {
-            Some(known) if message.starts_with("unknown field") => {
-                format!("unknown key `{word}`; did you mean `{known}`?")
-            }
-            Some(known) => format!("unknown value `{word}`; did you mean `{known}`?"),
-            None => message.replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1),
-        },
-        // The value may be a secret, and this message reaches the log and the model.
-        _ if message.starts_with("invalid type: string") => {
-            explain(&format!("found text, expected {}", message.rsplit(", expected ").next().unwrap_or_default()))
-        }
-        _ if message.contains("escape") || message.contains("unicode") => {
-            format!(r"{message}; put a Windows path in single quotes, as in 'C:\notes'")
-        }
-        _ if message.ends_with("expected a sequence") => message.replace("a sequence", r#"a list, such as ["…"]"#),
-        _ => message.replacen("missing field", "missing key", 1).replacen("expected u32", "expected a whole number", 1),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `[http]` table of `wasmbay.toml`.
 
-use super::plugin::{duration, size};
+use super::units::{duration, size};
 use super::{HostPattern, is_loopback};
 use crate::model::{PluginId, limits};
 use jsonwebtoken::Algorithm;

@@ -1,6 +1,6 @@
 //! `wasmbay.lock`: where each downloaded plugin came from, and which file its grants are for.
 
-use super::{EnvValue, Home, PluginConfig, Source, disk, file::parse_toml};
+use super::{EnvValue, Home, PluginConfig, Source, disk, toml};
 use crate::model::{Digest, Need, NeedKind, Object, PluginId, limits};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -83,13 +83,13 @@ impl Lock {
         let limit = bytesize::ByteSize(limits::PACKAGE_DOCUMENT_BYTES);
         ensure!(metadata.is_file() && metadata.len() <= limit.0, "{} is not a file of up to {limit}", path.display());
         let text = disk::read_text(path)?;
-        let Versioned { version } = parse_toml(&text, path)?;
+        let Versioned { version } = toml::parse_file(&text, path)?;
         ensure!(
             version == FORMAT,
             "{}: it has format {version}, and this wasmbay reads {FORMAT}; upgrade wasmbay",
             path.display()
         );
-        parse_toml(&text, path)
+        toml::parse_file(&text, path)
     }
 
     /// Changes the home's lock file while no other process does.

@@ -1,9 +1,8 @@
 //! One `[plugins.<id>]` table.
 
-use super::{HostPattern, expand_path};
+use super::units::{duration, size};
+use super::{HostPattern, Source, expand_path};
 use crate::model::limits;
-use anyhow::{Context, Result};
-use bytesize::ByteSize;
 use http::{HeaderName, HeaderValue};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
@@ -115,70 +114,6 @@ impl PluginConfig {
     }
 }
 
-/// Where the host finds a value that the plugin must not see.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Source {
-    Inline(String),
-    Variable(String),
-    File(PathBuf),
-}
-
-impl Source {
-    /// Reads the value anew, so that a rotated file takes effect. No error holds any of it.
-    pub fn read(&self) -> Result<String> {
-        let value = match self {
-            Self::Inline(value) => value.clone(),
-            Self::Variable(name) => std::env::var(name).ok().with_context(|| {
-                format!("the variable {name} is not set for wasmbay; add it to `env` in the client's entry for wasmbay")
-            })?,
-            Self::File(path) => {
-                std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?
-            }
-        };
-        let value = value.trim_start_matches('\u{feff}').trim();
-        anyhow::ensure!(!value.is_empty(), "{self} is empty");
-        Ok(value.into())
-    }
-
-    pub fn variable(&self) -> Option<&String> {
-        if let Self::Variable(name) = self { Some(name) } else { None }
-    }
-
-    /// For a table with the keys `url`, `url_from_env` and `url_from_file`.
-    pub(super) fn of_url(
-        inline: Option<String>,
-        variable: Option<String>,
-        file: Option<PathBuf>,
-    ) -> Result<Self, String> {
-        Self::one_of(inline, variable, file, "`url`, `url_from_env` and `url_from_file`")
-    }
-
-    /// The one source that a table names.
-    pub(super) fn one_of(
-        inline: Option<String>,
-        variable: Option<String>,
-        file: Option<PathBuf>,
-        keys: &str,
-    ) -> Result<Self, String> {
-        match (inline, variable, file) {
-            (Some(value), None, None) => Ok(Self::Inline(value)),
-            (None, Some(name), None) => Ok(Self::Variable(name)),
-            (None, None, Some(path)) => Ok(Self::File(path)),
-            _ => Err(format!("set exactly one of {keys}")),
-        }
-    }
-}
-
-impl std::fmt::Display for Source {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Inline(_) => write!(formatter, "the value in wasmbay.toml"),
-            Self::Variable(name) => write!(formatter, "the variable {name}"),
-            Self::File(path) => write!(formatter, "the file {}", path.display()),
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(try_from = "SecretTable")]
 pub struct Secret {
@@ -264,19 +199,4 @@ fn programs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<Strin
         }
         None => Ok(programs),
     }
-}
-
-pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    let text = Value::deserialize(deserializer)?;
-    let duration = text.as_str().and_then(|text| humantime::parse_duration(&text.to_lowercase()).ok());
-    let usable = duration.filter(|duration| !duration.is_zero() && duration.as_secs() <= 24 * 3600);
-    usable
-        .ok_or_else(|| D::Error::custom(r#"write a time of up to a day with its unit, such as "500ms", "30s" or "2m""#))
-}
-
-pub(super) fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    let text = Value::deserialize(deserializer)?;
-    let size =
-        text.as_str().filter(|text| text.ends_with(char::is_alphabetic)).and_then(|text| text.parse::<ByteSize>().ok());
-    size.map(|size| size.0).ok_or_else(|| D::Error::custom(r#"write a size with its unit, such as "64MiB" or "1GiB""#))
 }

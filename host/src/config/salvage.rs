@@ -1,6 +1,6 @@
 //! What an invalid `wasmbay.toml` still keeps from clients, when no valid version is known.
 
-use super::{Config, PluginConfig, disk, file::parse_toml};
+use super::{Config, PluginConfig, disk, toml};
 use crate::model::PluginId;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -23,7 +23,7 @@ impl Config {
     /// The file's `prefix`, `hide` and `enabled` alone. `None` if it may hide something, and nobody can tell what.
     pub fn salvage(path: &Path) -> Option<Self> {
         let text = disk::read_text(path).ok()?;
-        let plugins = parse_toml(&text, path).map(|Lenient { plugins }| plugins).unwrap_or_default();
+        let plugins = toml::parse_file(&text, path).map(|Lenient { plugins }| plugins).unwrap_or_default();
         let is_understood = plugins.values().any(|names| names.hide.is_some() || names.enabled.is_some());
         let mut lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
         if !is_understood && lines.any(|line| line.contains("hide") || line.contains("enabled")) {

@@ -2,9 +2,8 @@
 
 use super::{Syntax, is_empty, line_break_after, splice, with_line_ends_of};
 use crate::clients::NAME;
-use crate::config::pasted;
-use crate::model::text;
-use anyhow::{Context, Result, anyhow};
+use crate::config::toml;
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use std::ops::Range;
@@ -14,10 +13,7 @@ pub struct Toml;
 
 impl Syntax for Toml {
     fn parse(&self, source: &str, _: &str) -> Result<Value> {
-        toml_edit::de::from_str(source).map_err(|error| {
-            let at = error.span().map_or(0, |span| span.start);
-            anyhow!("{}: {}{}", text::position(source, at), error.message(), pasted::hint(source, at))
-        })
+        toml::parse(source)
     }
 
     fn insertion(&self, text: &str, servers: &str, entry: &Value) -> Result<(usize, String)> {
