@@ -1,5 +1,6 @@
-# The tests compile and run the properties. Building the fuzz targets would compile every dependency again,
-# so this checks that each property has its target, and that the target calls it.
+# Building the fuzz targets would compile every dependency again. So this checks the host as they see it,
+# and that each property has a target that calls it.
+cargo clippy --locked --lib -- -D warnings --cfg fuzzing
 cargo fmt --check --manifest-path fuzz/Cargo.toml
 properties=$(grep -oP '^pub use .*::property::\K.*' host/src/properties.rs | grep -oP '\w+' | sort)
 diff <(echo "$properties") <(grep -oP '^path = "targets/\K\w+' fuzz/Cargo.toml | sort)

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = wasmbay::properties::schemas(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    wasmbay::properties::schemas(bytes);
+});

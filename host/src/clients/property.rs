@@ -73,7 +73,7 @@ fn gap(choices: &mut Choices) -> &'static str {
         "\n    ",
         " // é \"wasmbay\": {\n",
         "/* }, */",
-        "/*\n*/",
+        "\n/*\n*/",
         "\n\n  // a\n  ",
     ])
 }

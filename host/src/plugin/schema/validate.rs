@@ -41,7 +41,7 @@ impl Validator {
         self.check(Side::Input, arguments, |_| true).expect("nothing was declined")
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn check_output(&self, output: &Value) -> Result<(), String> {
         self.check(Side::Output, output, |_| true).expect("nothing was declined").map(drop)
     }
