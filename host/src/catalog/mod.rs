@@ -17,11 +17,11 @@ pub use snapshot::{Found, Offer, Served, Snapshot};
 use crate::capability::store::Store;
 use crate::config::{Home, watcher};
 use crate::model::{Caller, PluginId, limits};
-use crate::plugin::{Loader, Plugin};
+use crate::plugin::{Loader, Plugin, schema::Validator};
 use anyhow::Result;
 use scanner::Scanner;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::{broadcast, watch};
 
 pub struct Catalog {
@@ -73,6 +73,13 @@ impl Catalog {
         Ok(catalog)
     }
 
+    /// The same, for a process that is going to make calls.
+    pub fn open_for_calls(home: Home) -> Result<Arc<Self>> {
+        // The first validator compiles JSON Schema's own schema.
+        std::thread::spawn(|| Validator::new(&serde_json::json!({ "type": "object" })).is_ok());
+        Self::open(home).inspect(|catalog| catalog.loader.warm_up())
+    }
+
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.snapshots.borrow().clone()
     }
@@ -113,6 +120,8 @@ impl Catalog {
 
     /// Keeps the catalog up to date, for as long as the future is polled.
     pub async fn watch(self: Arc<Self>) {
+        // A client that is waiting goes first. The first look finds what changed meanwhile.
+        tokio::time::sleep(Duration::from_millis(10)).await;
         let own = [self.home.plugins.clone(), self.home.config.clone(), self.home.lock_file()];
         watcher::follow(|| [&own, self.scanner.lock().unwrap().links()].concat(), || _ = self.rescan()).await
     }

@@ -44,7 +44,7 @@ pub async fn run(mut args: Args, home: Home) -> Result<ExitCode> {
     let arguments =
         arguments.context(r#"the arguments must be a JSON object, quoted for your shell, such as '{"text": "hi"}'"#)?;
 
-    let dispatcher = Dispatcher::new(Catalog::open(home)?);
+    let dispatcher = Dispatcher::new(Catalog::open_for_calls(home)?);
     if !dispatcher.catalog.snapshot().tools.offers.contains_key(&args.tool) {
         // A client's call waits only so long, but to give up here would also stop the compiler.
         dispatcher.catalog.loaded().await;

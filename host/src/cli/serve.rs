@@ -41,7 +41,7 @@ pub async fn run(args: Args, home: Home) -> Result<()> {
     if !home.has_default_config() && !home.config.exists() {
         tracing::warn!("{} does not exist, so nothing is granted", home.config.display());
     }
-    let catalog = Catalog::open(home)?;
+    let catalog = Catalog::open_for_calls(home)?;
     tokio::spawn(catalog.clone().watch());
     let dispatcher = Dispatcher::new(catalog);
     let server = Server::new(dispatcher.clone());

@@ -37,6 +37,12 @@ impl Loader {
         Ok(Arc::new(Self { cache: Cache::new(home.cache(), &sandbox), sandbox, turns: Turns::new() }))
     }
 
+    /// Builds on another thread what every first call needs.
+    pub fn warm_up(&self) {
+        let sandbox = self.sandbox.clone();
+        std::thread::spawn(move || _ = sandbox.linker());
+    }
+
     /// The plugin, if the cache knows the file by its stamp. It takes microseconds.
     pub fn recall(&self, path: &Path, stamp: Stamp) -> Option<Arc<Plugin>> {
         self.cached(self.cache.recall(path, stamp)?)

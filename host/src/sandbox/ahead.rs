@@ -14,8 +14,10 @@ use wasmtime::Store;
 
 /// The pool has this many slots beyond those for calls.
 pub const SPARES: usize = 48;
-/// One plugin's instances take up to this much, or there is only one.
+/// One plugin's instances take up to this much, or there are only two.
 const BYTES_PER_PLUGIN: u64 = 32 << 20;
+/// The system may run the maker on the call's own core, so a lone call's reply gets this long to go out first.
+const HEAD_START: Duration = Duration::from_micros(150);
 /// A burst is over after this long without a call.
 const QUIET: Duration = Duration::from_millis(20);
 
@@ -48,7 +50,7 @@ impl Spares {
 
     /// Has a call's store, which took `bytes`, replaced by a new one if there is room for that.
     pub fn recycle(&self, code: &Arc<Code>, store: Store<State>, bytes: u64) {
-        let most = (BYTES_PER_PLUGIN / bytes.max(1)).clamp(1, limits::RUNNING_CALLS_PER_PLUGIN as u64) as usize;
+        let most = (BYTES_PER_PLUGIN / bytes.max(1)).clamp(2, limits::RUNNING_CALLS_PER_PLUGIN as u64) as usize;
         let _evicted;
         let mut stock = self.stock.lock().unwrap();
         let ready = stock.ready.iter().filter(|(owner, _)| *owner == address(code)).count();
@@ -79,6 +81,9 @@ impl Spares {
             // Start code may ask for a timer.
             let _context = runtime.enter();
             loop {
+                if stock.lock().unwrap().due.len() <= 2 {
+                    thread::sleep(HEAD_START);
+                }
                 while replace_one(&stock) {}
                 let idle = Instant::now();
                 thread::park_timeout(QUIET);

@@ -62,12 +62,18 @@ impl Sandbox {
 fn timed_out(state: &State, doing: &str) -> Failure {
     let limit = humantime::format_duration(state.access.time_limit());
     let key = if state.access.is_task { "task_timeout" } else { "timeout" };
-    FailureKind::TimedOut
-        .because(format!("The plugin timed out: it was still {doing} at its time limit of {limit}. {}", raise(key)))
+    FailureKind::TimedOut.because(format!(
+        "The plugin timed out: it was still {doing} at its time limit of {limit}.{}",
+        raise(state, key)
+    ))
 }
 
-fn raise(key: &str) -> String {
-    format!("If the work needs more, the user can raise the plugin's `{key}` in wasmbay.toml.")
+/// A plugin describes itself under the default limits.
+fn raise(state: &State, key: &str) -> String {
+    match state.access.grants.shared.store {
+        Some(_) => format!(" If the work needs more, the user can raise the plugin's `{key}` in wasmbay.toml."),
+        None => String::new(),
+    }
 }
 
 fn explain(state: &State, error: &wasmtime::Error) -> Failure {
@@ -90,7 +96,7 @@ fn explain(state: &State, error: &wasmtime::Error) -> Failure {
         crashed(format!("The plugin {panic}"))
     } else if state.limiter.exceeded {
         let limit = ByteSize(state.access.grants.config.memory);
-        over(format!("The plugin ran out of memory: its memory limit is {limit}. {}", raise("memory")))
+        over(format!("The plugin ran out of memory: its memory limit is {limit}.{}", raise(state, "memory")))
     } else if trap == Some(&Trap::StackOverflow) || ran_off_stack {
         crashed("The plugin crashed with a stack overflow, perhaps from endless recursion.".into())
     } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {

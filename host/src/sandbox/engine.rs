@@ -66,14 +66,17 @@ impl Sandbox {
 
     /// Resolves a component's imports, once for all its calls.
     pub fn link(&self, component: &Component) -> Result<InstancePre<State>> {
-        let linker = self.linker.get_or_init(|| {
+        Ok(self.linker().instantiate_pre(component)?)
+    }
+
+    pub fn linker(&self) -> &Linker<State> {
+        self.linker.get_or_init(|| {
             let mut linker = Linker::new(&self.engine);
             wasi::link(&mut linker)
                 .and_then(|()| imports::link(&mut linker))
                 .expect("the host's interfaces do not clash");
             linker
-        });
-        Ok(linker.instantiate_pre(component)?)
+        })
     }
 }
 

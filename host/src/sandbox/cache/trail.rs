@@ -42,8 +42,9 @@ impl Cache {
         _ = write();
     }
 
+    /// By the file's name, so that a project's builds and the installed plugin share it.
     pub fn functions_path(&self, source: &Path) -> PathBuf {
-        self.trail_path(source).with_extension("functions")
+        self.path(self.key(source.file_name().unwrap_or_default().as_encoded_bytes()), "functions")
     }
 
     fn trail_path(&self, source: &Path) -> PathBuf {
