@@ -6,7 +6,7 @@
 use super::{Offer, Served, template};
 use crate::model::{Caller, Failure, FailureKind, Object, PluginId, text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 const ESCAPED_IN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -66,8 +66,11 @@ impl Resources {
         let exposed = |offer: &Offer, uri: &str, is_shared| {
             (if is_shared { qualified_uri(offer.served.id(), uri) } else { uri.into() }, offer.clone())
         };
-        let fixed = resources.declared.iter().flat_map(|(uri, offers)| offers.iter().map(move |offer| (uri, offer)));
-        resources.fixed = fixed.map(|(uri, offer)| exposed(offer, uri, resources.matches(uri).len() > 1)).collect();
+        let fixed = resources.declared.iter().flat_map(|(uri, offers)| {
+            let is_shared = offers.len() > 1 || resources.matches(uri).len() > 1;
+            offers.iter().map(move |offer| exposed(offer, uri, is_shared))
+        });
+        resources.fixed = fixed.collect();
         let templates = resources.declared_templates.iter().map(|offer| (&offer.resource(true).uri, offer));
         resources.templates =
             templates.map(|(uri, offer)| exposed(offer, uri, template_counts[&template::shape(uri)] > 1)).collect();
@@ -107,11 +110,13 @@ impl Resources {
         };
         let mut matches: Vec<_> =
             self.declared.get(uri).into_iter().flatten().map(|offer| found(offer, false, Object::new())).collect();
+        let mut answered: HashSet<_> = matches.iter().map(|known| known.offer.served.id().clone()).collect();
         let alike = self.beginnings.iter().filter_map(|(length, places)| places.get(uri.get(..*length)?));
         for offer in alike.flatten().collect::<BTreeSet<_>>().into_iter().map(|at| &self.declared_templates[*at]) {
-            if !matches.iter().any(|known| known.offer.served.id() == offer.served.id())
+            if !answered.contains(offer.served.id())
                 && let Some(variables) = template::variables(&offer.resource(true).uri, uri)
             {
+                answered.insert(offer.served.id().clone());
                 matches.push(found(offer, true, variables));
             }
         }
