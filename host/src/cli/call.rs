@@ -49,7 +49,7 @@ pub async fn run(mut args: Args, home: Home) -> Result<ExitCode> {
         // A client's call waits only so long, but to give up here would also stop the compiler.
         dispatcher.catalog.loaded().await;
     }
-    let origin = Origin { caller: Caller::default(), client: Arc::new(Shell), is_task: false };
+    let origin = Origin { caller: Caller::default(), client: Arc::new(Shell), is_task: false, is_behind: None };
     let outcome = dispatcher.dispatch(&Call::new(Target::Tool(args.tool), arguments), &origin).await;
     dispatcher.audit.flush();
     let result = match outcome {

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
 use std::time::Instant;
+use tokio::sync::watch;
 
 pub struct Dispatcher {
     pub catalog: Arc<Catalog>,
@@ -60,6 +61,19 @@ pub struct Origin {
     pub caller: Caller,
     pub client: Arc<dyn Client>,
     pub is_task: bool,
+    /// Whether the client has left so much unread that no more results should be made for it.
+    pub is_behind: Option<watch::Receiver<bool>>,
+}
+
+impl Origin {
+    /// Returns whether it had to wait.
+    async fn catch_up(&self, deadline: Instant) -> Result<bool, Failure> {
+        let Some(mut is_behind) = self.is_behind.as_ref().filter(|it| *it.borrow()).cloned() else { return Ok(false) };
+        let caught_up = Box::pin(tokio::time::timeout_at(deadline.into(), is_behind.wait_for(|it| !it))).await;
+        caught_up.map(|_| true).map_err(|_| {
+            FailureKind::TimedOut.because("The call timed out while the client read no results, and did not run.")
+        })
+    }
 }
 
 impl Call {
@@ -125,7 +139,7 @@ impl Dispatcher {
         };
         let turn =
             self.admission.admit(served.id(), &origin.caller, request.arguments.len(), current.deadline()).await?;
-        if turn.waited || was_checked_apart {
+        if origin.catch_up(current.deadline()).await? || turn.waited || was_checked_apart {
             // The grants may have been revoked in the meantime.
             snapshot = self.catalog.fresh();
             let grants = snapshot

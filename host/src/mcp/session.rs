@@ -12,6 +12,7 @@ use rmcp::service::{DynService, OriginatingRequestId, RequestContext, RoleServer
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 const SUBSCRIPTIONS: usize = 1024;
@@ -26,9 +27,12 @@ tokio::task_local! {
     pub static SENDER: Caller;
 }
 
-/// When the transport had read a request.
+/// What the stdio transport tells of a request.
 #[derive(Clone)]
-pub struct Heard(pub Instant);
+pub struct Heard {
+    pub at: Instant,
+    pub is_behind: watch::Receiver<bool>,
+}
 
 /// A call's arguments, where they travel beside its HTTP request.
 #[derive(Clone, Default)]
@@ -66,11 +70,12 @@ impl Session {
         mut call: Call,
         state: Option<String>,
         answers: Option<InputResponses>,
-        context: Context,
+        mut context: Context,
     ) -> Result<(Ending, Revision)> {
         let (caller, abilities) = (caller(&context), Abilities::of(&context));
         self.server.seal.resume(&mut call, &caller, state, answers)?;
-        call.heard = context.extensions.get().map(|Heard(at)| *at);
+        let is_behind;
+        (call.heard, is_behind) = context.extensions.remove().map(|Heard { at, is_behind }| (at, is_behind)).unzip();
         let own_meta = context
             .meta
             .iter()
@@ -80,7 +85,7 @@ impl Session {
 
         let log_level = context.meta.log_level().or(*self.log_level.lock().unwrap());
         let (client, notifications) = RequestClient::new(abilities, context.meta.get_progress_token(), log_level);
-        let origin = Origin { caller, client: Arc::new(client), is_task: false };
+        let origin = Origin { caller, client: Arc::new(client), is_task: false, is_behind };
         let conversation = Conversation { server: &self.server, origin, abilities, peer: &context.peer };
         let work = Box::pin(async {
             // The queue closes when the conversation is dropped, so the result comes after all of it.

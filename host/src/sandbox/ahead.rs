@@ -17,7 +17,7 @@ pub const SPARES: usize = 48;
 /// One plugin's instances take up to this much, or there are only two.
 const BYTES_PER_PLUGIN: u64 = 32 << 20;
 /// The system may run the maker on the call's own core, so a lone call's reply gets this long to go out first.
-const HEAD_START: Duration = Duration::from_micros(150);
+const HEAD_START: Duration = Duration::from_micros(300);
 /// A burst is over after this long without a call.
 const QUIET: Duration = Duration::from_millis(20);
 

@@ -13,9 +13,9 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 use std::sync::{Arc, Mutex};
 use tokio::io::AsyncWriteExt;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 
-/// Reading pauses while the client has left this much unread.
+/// Reading pauses, and no call starts, while the client has left this much unread.
 const BACKLOG_BYTES: usize = 2 * limits::MESSAGE_BYTES;
 const KEPT_BUFFER_BYTES: usize = 256 << 10;
 
@@ -43,7 +43,7 @@ struct Batch {
 struct Outbox {
     state: Mutex<(Vec<u8>, bool)>,
     filled: Notify,
-    emptied: Notify,
+    is_full: watch::Sender<bool>,
 }
 
 impl Stdio {
@@ -69,7 +69,7 @@ impl Stdio {
                     std::mem::swap(&mut bytes, queued);
                     *is_closed
                 };
-                outbox.emptied.notify_one();
+                outbox.is_full.send_if_modified(std::mem::take);
                 output.write_all(&bytes).await?;
                 output.flush().await?;
                 if is_closed {
@@ -86,6 +86,9 @@ impl Stdio {
         let (queued, _) = &mut *self.outbox.state.lock().unwrap();
         sonic_rs::to_writer(&mut *queued, message).expect("a message serializes");
         queued.push(b'\n');
+        if queued.len() > BACKLOG_BYTES {
+            self.outbox.is_full.send_replace(true);
+        }
         self.outbox.filled.notify_one();
     }
 
@@ -125,7 +128,7 @@ impl Stdio {
 
     fn take_message(&mut self, json: Value, batch: Option<u64>) -> Result<(), Refusal> {
         let Some(mut message) = decode::message(json)? else { return Ok(()) };
-        message.insert_extension(Heard(self.lines.read_at));
+        message.insert_extension(Heard { at: self.lines.read_at, is_behind: self.outbox.is_full.subscribe() });
         match &message {
             JsonRpcMessage::Request(request) if self.unanswered.contains_key(&request.id) => {
                 return Err(Refusal::id_in_use(&request.id));
@@ -181,8 +184,8 @@ impl Transport<RoleServer> for Stdio {
             if let Some(message) = self.inbox.pop_front() {
                 return Some(message);
             }
-            while self.outbox.state.lock().unwrap().0.len() > BACKLOG_BYTES {
-                self.outbox.emptied.notified().await;
+            if *self.outbox.is_full.borrow() {
+                _ = self.outbox.is_full.subscribe().wait_for(|is_full| !is_full).await;
             }
             match self.lines.next().await {
                 Some(line) => decode::json(line).into_iter().for_each(|json| self.take_line(json)),

@@ -33,7 +33,7 @@ pub fn spawn(server: Arc<Server>, caller: Caller, id: String, abilities: Abiliti
     server.tasks.clone().spawn(async move {
         let records = Records::of(&server, &caller);
         let client = Arc::new(TaskClient { abilities, message: Mutex::default() });
-        let origin = Origin { caller, client: client.clone(), is_task: true };
+        let origin = Origin { caller, client: client.clone(), is_task: true, is_behind: None };
         let state = tokio::select! {
             state = run(&server, &origin, abilities, call) => state.unwrap_or_else(State::failed),
             () = until_cancelled(&records, &id, &client) => return,
