@@ -153,3 +153,30 @@ fn the_systems_resources_follow_the_catalog() {
     client.read("project://info").has("lottery");
     assert_eq!(client.read("studio://server-info").parse::<Value>().unwrap()["plugin_count"], 2);
 }
+
+#[test]
+fn a_large_plugin_is_rebuilt_from_its_last_functions_unless_they_are_damaged() {
+    let bay = Bay::with(&[]);
+    let rebuild = |number: u32| {
+        let padding = "x".repeat(1 << 20);
+        let unchanged: String = (0..40).map(|n| format!("(func (result i32) i32.const {n})")).collect();
+        let component = format!(
+            r#"(component (@custom "padding" "{padding}")
+                (core module $m {unchanged} (func (export "f") (result i32) i32.const {number}))
+                (core instance $i (instantiate $m))
+                (func (export "number") (result u32) (canon lift (core func $i "f"))))"#
+        );
+        bay.put("large", wat::parse_str(component).unwrap());
+        assert!(bay.call("number", json!({})).ok().contains(&number.to_string()));
+        let files = fs::read_dir(bay.plugins().with_file_name("cache")).unwrap().map(|file| file.unwrap().path());
+        let file = files.into_iter().find(|path| path.extension() == Some("functions".as_ref())).unwrap();
+        (fs::read(&file).unwrap(), file)
+    };
+    let (first, file) = rebuild(1001);
+    // It is written again only if it lacked many.
+    assert!(rebuild(1002).0 == first);
+    let mut damaged = first;
+    damaged[50] ^= 1;
+    fs::write(file, &damaged).unwrap();
+    assert!(rebuild(1003).0 != damaged);
+}

@@ -133,6 +133,24 @@ fn a_client_that_stops_reading_gets_every_reply_when_it_goes_on() {
 }
 
 #[test]
+fn no_call_starts_for_a_client_that_has_left_too_much_unread() {
+    let bay = Bay::with(&["probe"]);
+    bay.config("plugins.probe.timeout = '10m'");
+    let mut host = bay.command(&["serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The sleepers take the plugin's places as the floods leave them, and keep the last call waiting meanwhile.
+    let floods = (0..12).map(|id| modern_call(id, "floods", json!({ "mebibytes": 6 })));
+    let sleepers = (12..44).map(|id| modern_call(id, "sleeps", json!({ "milliseconds": 8000 })));
+    let calls: String = floods.chain(sleepers).chain([modern_call(44, "increment", json!({ "key": "n" }))]).collect();
+    host.stdin.take().unwrap().write_all(calls.as_bytes()).unwrap();
+    let logged = |tool| bay.run(&["log"]).ok().contains(tool);
+    eventually("a place was free", || logged("sleeps"));
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(!logged("increment"));
+    assert_eq!(BufReader::new(host.stdout.take().unwrap()).lines().count(), 45);
+    assert!(host.wait().unwrap().success() && logged("increment"));
+}
+
+#[test]
 fn a_host_whose_client_vanishes_stops_its_calls_and_exits() {
     let bay = Bay::with(&["probe"]);
     bay.config("plugins.probe.timeout = '1h'");
