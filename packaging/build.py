@@ -101,6 +101,8 @@ def archive(binary: Binary, out: Path, level: int) -> Path:
 def wheel(binary: Binary, out: Path, level: int) -> Path:
     """The binary is the wheel's script, so no Python stands between it and the client."""
     glibc = max(map(int, re.findall(rb"GLIBC_2\.(\d+)", binary.file.content)), default=17)
+    if b"GLIBC_ABI_DT_RELR" in binary.file.content:
+        glibc = max(glibc, 36)
     tag = "py3-none-" + TARGETS[binary.target][1].format(glibc=glibc)
     name, terms = f"wasmbay-{VERSION}", licences([binary])
     metadata = [

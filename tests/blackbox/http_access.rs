@@ -108,6 +108,8 @@ fn hosts_and_origins_are_checked_against_lists_that_can_grow() {
     named.post("{}").expect(403).text().has(r#"add \"mcp.example\" to `hosts`"#);
     page.post("{}").expect(403).text().has(r#"add \"https://app.example\" to `origins`"#);
     assert_eq!(status(&host.client().with("host", "localhost:1")), 200);
+    host.client().with("x-forwarded-for", "192.0.2.7").post("{}").expect(403).text().has("no proxy");
+    assert_eq!(host.client().fetch("POST", "/healthz", "").expect(405).header("allow"), "GET, HEAD");
     assert_eq!(status(&host.client().with("origin", &format!("http://{}", host.address()))), 200);
 
     bay.config("[http]\nhosts = ['MCP.example']\norigins = ['https://app.example/']");

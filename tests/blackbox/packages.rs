@@ -346,3 +346,11 @@ fn update_refreshes_the_bundled_plugins_that_were_not_replaced() {
     assert_eq!(bay.installed("lottery"), current);
     assert_eq!(bay.listed("system")["tools"], json!(["echo"]));
 }
+
+#[test]
+fn remove_clears_the_grants_of_a_file_that_is_gone() {
+    let bay = Bay::with(&[]);
+    bay.config("[plugins.gone]\nhosts = ['example.com']\n");
+    bay.run(&["remove", "gone"]).ok();
+    bay.config_text().lacks("example.com");
+}

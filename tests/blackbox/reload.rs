@@ -156,7 +156,8 @@ fn the_systems_resources_follow_the_catalog() {
 
 #[test]
 fn a_large_plugin_is_rebuilt_from_its_last_functions_unless_they_are_damaged() {
-    let bay = Bay::with(&[]);
+    let bay = Bay::fresh();
+    fs::create_dir_all(bay.plugins()).unwrap();
     let rebuild = |number: u32| {
         let padding = "x".repeat(1 << 20);
         let unchanged: String = (0..40).map(|n| format!("(func (result i32) i32.const {n})")).collect();

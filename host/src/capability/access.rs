@@ -1,7 +1,7 @@
 use super::Grants;
 use crate::model::{Caller, Client, Directory, Failure, FailureKind, Nobody, PluginId, text};
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 const DENIALS_KEPT: usize = 8;
@@ -14,6 +14,8 @@ pub struct Access {
     pub directory: Arc<dyn Directory>,
     pub started: Instant,
     pub is_task: bool,
+    /// The call's place among those that run. Its instance holds on to that, which outlasts a cancelled call.
+    pub turn: Weak<dyn Send + Sync>,
     pub(super) requests_in_flight: AtomicUsize,
     pub(super) launches: AtomicUsize,
     denials: Mutex<Vec<Denial>>,
@@ -60,7 +62,18 @@ impl Access {
         is_task: bool,
     ) -> Self {
         let (requests_in_flight, launches, denials) = Default::default();
-        Self { grants, caller, client, directory, started, is_task, requests_in_flight, launches, denials }
+        Self {
+            grants,
+            caller,
+            client,
+            directory,
+            started,
+            is_task,
+            turn: Weak::<()>::new(),
+            requests_in_flight,
+            launches,
+            denials,
+        }
     }
 
     /// No grants, no settings, no store and no client: how a plugin describes itself.

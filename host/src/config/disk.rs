@@ -100,6 +100,13 @@ pub fn is_held(file: &File) -> bool {
     matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 
+/// Replaces a file at once, without waiting for the disk: for what can be made again.
+pub fn replace_unsynced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut staged = stage_in(path.parent().unwrap_or(path))?;
+    staged.write_all(bytes)?;
+    Ok(staged.persist(path).map(drop)?)
+}
+
 /// Replaces the directory entry `path`, link or not, with a durable file.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     commit(stage(path, bytes)?, path)

@@ -24,9 +24,9 @@ impl Config {
     pub fn salvage(path: &Path) -> Option<Self> {
         let text = disk::read_text(path).ok()?;
         let plugins = toml::parse_file(&text, path).map(|Lenient { plugins }| plugins).unwrap_or_default();
-        let is_understood = plugins.values().any(|names| names.hide.is_some() || names.enabled.is_some());
-        let mut lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        if !is_understood && lines.any(|line| line.contains("hide") || line.contains("enabled")) {
+        let understood = plugins.values().flat_map(|names| [names.hide.is_some(), names.enabled.is_some()]);
+        let may_hide = |key: &&str| ["hide", "enabled"].iter().any(|it| strsim::damerau_levenshtein(key, it) <= 1);
+        if text.lines().flat_map(keys).filter(may_hide).count() > understood.filter(|it| *it).count() {
             return None;
         }
         let plugins = plugins.into_iter().map(|(id, Names { prefix, hide, enabled })| {
@@ -34,5 +34,17 @@ impl Config {
             (id, Arc::new(PluginConfig { prefix, hide, enabled, ..PluginConfig::default() }))
         });
         Some(Self { plugins: plugins.collect(), ..Self::default() })
+    }
+}
+
+/// The word before each `=`, or the first word of a line that has none.
+fn keys(line: &str) -> Vec<&str> {
+    fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    }
+    match line.rsplit_once('=') {
+        _ if line.trim_start().starts_with('#') => Vec::new(),
+        Some((before, _)) => before.split('=').filter_map(|part| words(part).next_back()).collect(),
+        None => words(line).take(1).collect(),
     }
 }

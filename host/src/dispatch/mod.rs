@@ -150,6 +150,8 @@ impl Dispatcher {
                 FailureKind::Failed.because("The plugin was removed, replaced or disabled while the call waited.")
             })?);
         }
+        let turn = Arc::new(turn);
+        current.turn = Arc::downgrade(&turn) as _;
         let access = record.access.insert(Arc::new(current));
         let outcome = served.plugin.run(request, access.clone()).await;
         let outcome = check::outcome(outcome, &route, call, access.deadline()).await;

@@ -1,4 +1,4 @@
-//! Every bound in one place. `docs/configuration.md` states them for users.
+//! The bounds that several modules share. `docs/configuration.md` states them for users.
 
 use std::time::Duration;
 

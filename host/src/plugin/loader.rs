@@ -51,7 +51,9 @@ impl Loader {
     /// Reads the file, and compiles it unless the cache has its bytes.
     pub async fn load(self: Arc<Self>, path: PathBuf) -> Result<Arc<Plugin>> {
         let stamp = Stamp::of(&path).context("the file cannot be read")?;
-        if let Some(reason) = self.cache.recall_failure(&path, stamp) {
+        if let Some(reason) = self.cache.recall_failure(&path, stamp)
+            && !self.fetch(&path).await.is_ok_and(|prepared| self.cached(prepared.key).is_some())
+        {
             bail!("{reason} (found earlier; to try again, save or touch the file)");
         }
         let (loaded, was_slow) = self.turns.take(|| self.load_now(&path)).await;

@@ -45,15 +45,20 @@ impl Sandbox {
                 false => UpdateDeadline::Interrupt,
             })
         });
+        // A tuple drops in order.
+        let turn = store.data().access.turn.upgrade();
+        let held = (store, turn);
         let work = async move {
+            let mut held = held;
+            let store = &mut held.0;
             // Epochs interrupt guest code, and the timer interrupts a host call.
-            let guest = self.ticker.during(Box::pin(call.run(&mut store)));
+            let guest = self.ticker.during(Box::pin(call.run(store)));
             let result = match tokio::time::timeout_at((deadline + TIMER_GRACE).into(), guest).await {
                 Ok(Ok(output)) => Ok(output),
                 Ok(Err(error)) => Err(explain(store.data(), &error)),
                 Err(_) => Err(timed_out(store.data(), "waiting (asleep, or for a reply)")),
             };
-            (result, store)
+            (result, held.0)
         };
         schedule::run(Box::pin(work), &is_slow).await
     }

@@ -13,7 +13,7 @@ const TABLES: u32 = 16;
 const CORE_INSTANCES: u32 = 512;
 const TABLE_ELEMENTS: usize = 100_000;
 /// A slot keeps this much mapped between calls, and zeroes it instead of faulting it in again.
-const KEPT_RESIDENT: usize = 8 << 20;
+const KEPT_RESIDENT: usize = 4 << 20;
 
 /// How instances get their memory. Compiled code depends on it.
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]

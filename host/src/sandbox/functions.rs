@@ -1,16 +1,15 @@
 //! The compiled functions of a plugin's last build. A rebuilt Python or JavaScript plugin is almost
-//! all the same interpreter. Plugins share none, so that one cannot have a hand in another's code.
+//! all the same interpreter. Only files of one name share them, so that no plugin has a hand in another's code.
 //!
 //! The file holds each function's key, length and bytes, and then the hash of them all.
 
 use crate::config::disk;
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
 type Key = [u8; 32];
 
@@ -41,9 +40,7 @@ impl Functions {
             [key, &(function.len() as u64).to_le_bytes()[..], function].iter().for_each(|part| bytes.extend(*part));
         }
         bytes.extend(blake3::hash(&bytes).as_bytes());
-        let mut staged = disk::stage_in(self.file.parent().unwrap_or(&self.file))?;
-        staged.write_all(&bytes)?;
-        Ok(staged.persist(&self.file).map(drop)?)
+        disk::replace_unsynced(&self.file, &bytes)
     }
 }
 

@@ -15,7 +15,9 @@ fn serve_after(bay: &Bay, script: &str) -> Option<Client> {
     };
     let trial = Ran::of(&mut unshare(script), b"");
     if trial.code != Some(0) {
-        eprintln!("skipped, since this system refuses `{script}` in a namespace: {}", trial.stderr);
+        // The harness would hide what `eprintln!` prints.
+        let note = format!("skipped, since this system refuses `{script}` in a namespace: {}", trial.stderr);
+        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
         return None;
     }
     Some(Client::start(&mut unshare(&format!("{script}; exec \"$0\" serve"))).speaking("2025-11-25", json!({})))
@@ -105,7 +107,10 @@ fn a_host_that_starts_with_an_invalid_config_shows_nothing_that_it_hides() {
     let names = |text: &str| bay.config(text).serve().tool_names();
     assert_eq!(names(&format!("{valid}raed = []")), ["my_echo", "wasmbay_status"]);
     assert_eq!(names("# hide nothing\nread = [unclosed"), ["echo", "one", "two", "wasmbay_status"]);
-    assert_eq!(names("[plugin.one]\nenabled = false"), ["wasmbay_status"]);
+    for unclear in ["[plugin.one]\nenabled = false", "plugins.two.enabled = true\nplugins.one.enabld = false"] {
+        assert_eq!(names(unclear), ["wasmbay_status"]);
+    }
+    assert!(names("[plugins.one]\nsettings = { cache_enabled = 'hideout' }\ntimeot = '1s'").len() > 1);
 
     let mut client = bay.config(&format!("{valid}read = [unclosed")).serve();
     assert_eq!(client.tool_names(), ["wasmbay_status"]);

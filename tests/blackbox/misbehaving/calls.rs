@@ -57,6 +57,7 @@ fn hours_of_work_without_a_loop_are_stopped_too() {
         ("direct", "(drop (call $ask (i32.const 0) (i32.const 0x1000000)))"),
         ("indirect", "(drop (call_indirect (type $ask) (i32.const 0) (i32.const 0x1000000) (i32.const 0)))"),
         ("fill", "(memory.fill (i32.const 0) (i32.const 0) (i32.const 0x1000000))"),
+        ("arithmetic", &format!("(f64.store (i32.const 0) (f64.load (i32.const 0)) {})", "f64.sqrt ".repeat(1500))),
     ] {
         // All the work comes on the way back, where no function begins.
         let steps = step.repeat(200);
@@ -195,4 +196,25 @@ fn short_arguments_cannot_stand_for_gigabytes_of_left_out_fields() {
         wire.call("wide", json!({ "items": vec![json!({}); 20_000] })).1.has("takes at most");
         assert_eq!(wire.call("wide", json!({ "items": [{}] })).1, "Done.");
     }
+}
+
+#[test]
+fn a_cancelled_loop_frees_its_instance_before_the_next_call_needs_one() {
+    let bay = Bay::with(&[]);
+    let idle: Vec<_> = (0..48).map(|n| format!("idle{n}")).collect();
+    idle.iter().for_each(|id| bay.put(id, Contract::of("same").build()));
+    for id in ["left", "right"] {
+        bay.put(id, Contract { calling: SPIN.into(), ..Contract::of(id) }.build());
+    }
+    bay.put("waiter", Contract::of("waiter").build());
+    bay.run(&["list"]).ok();
+    let mut client = bay.serve();
+    // Instances made ahead and endless loops fill the pool.
+    idle.iter().for_each(|id| _ = client.call(&format!("{id}_same"), json!({})));
+    let loops: Vec<_> = (0..64).map(|n| client.send_call(["left", "right"][n % 2], json!({}))).collect();
+    let waiting = client.send_call("waiter", json!({}));
+    client.tools();
+    client.notify("notifications/cancelled", json!({ "requestId": loops[0] }));
+    let (has_failed, text) = client.outcome(waiting);
+    assert!(!has_failed, "{text}");
 }

@@ -22,7 +22,6 @@ use quota::Quotas;
 use refusal::Refused;
 use sessions::Sessions;
 use std::net::SocketAddr;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpListener;
@@ -64,6 +63,9 @@ impl Listener {
             "--no-auth is for loopback only, and other machines can reach {address}; drop it, or listen on 127.0.0.1"
         );
         let socket = TcpListener::bind(&*candidates).await.with_context(|| format!("cannot listen on {address}"))?;
+        if !socket.local_addr()?.ip().to_canonical().is_loopback() {
+            tracing::warn!("HTTP is not encrypted, tokens included: let only a TLS proxy reach {address}");
+        }
         let gateway = Gateway {
             address: socket.local_addr()?,
             name: address.rsplit_once(':').unwrap_or_default().0.to_lowercase(),
@@ -113,15 +115,24 @@ impl Gateway {
 }
 
 async fn route(gateway: Arc<Gateway>, request: Request) -> Response {
-    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
+    let path = request.uri().path();
+    let is_metadata =
+        path.strip_prefix(auth::METADATA_PATH).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    let read_only = match *request.method() {
+        Method::GET | Method::HEAD => || Ok(()),
+        _ => || Err(Refused::new(StatusCode::METHOD_NOT_ALLOWED, "Use GET.").with(header::ALLOW, "GET, HEAD")),
+    };
     // Load balancers probe under any name.
-    if is_read && request.uri().path() == "/healthz" {
-        return "ok\n".into_response();
+    if path == "/healthz" {
+        return read_only().map(|()| "ok\n").into_response();
     }
     let serve = async |request: Request| match request.uri().path() {
         "/mcp" => endpoint::handle(gateway.clone(), request).await,
-        "/metrics" if is_read => metrics(&gateway, request).await,
-        path if is_read && Path::new(path).starts_with(auth::METADATA_PATH) => auth::metadata(&gateway),
+        "/metrics" => {
+            read_only()?;
+            metrics(&gateway, request).await
+        }
+        _ if is_metadata => read_only().and_then(|()| auth::metadata(&gateway)),
         _ => Err(Refused::new(StatusCode::NOT_FOUND, "Nothing is here. MCP is served at /mcp.")),
     };
     origins::check(&gateway, request, |request| Box::pin(serve(request))).await.into_response()

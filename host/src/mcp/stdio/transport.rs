@@ -186,6 +186,7 @@ impl Transport<RoleServer> for Stdio {
             }
             if *self.outbox.is_full.borrow() {
                 _ = self.outbox.is_full.subscribe().wait_for(|is_full| !is_full).await;
+                self.lines.read_at = std::time::Instant::now();
             }
             match self.lines.next().await {
                 Some(line) => decode::json(line).into_iter().for_each(|json| self.take_line(json)),

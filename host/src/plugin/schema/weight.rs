@@ -31,7 +31,13 @@ pub fn weigh(root: &Value) -> Vec<Weight> {
     while matches!(weights[..], [.., before, last] if before == last) {
         weights.pop();
     }
-    let has_scopes = root.as_object().into_iter().flat_map(Object::values).any(opens_scope);
+    // Only draft 4 spells `$id` without the dollar, and examples often hold an `id`.
+    let keys = if root["$schema"].to_string().contains("draft-04") {
+        &["$id", "$schema", "id"][..]
+    } else {
+        &["$id", "$schema"]
+    };
+    let has_scopes = root.as_object().into_iter().flat_map(Object::values).any(|part| opens_scope(part, keys));
     if has_scopes || scale.built_bytes > BUILT_BYTES { Vec::new() } else { weights }
 }
 
@@ -68,8 +74,8 @@ fn children(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
 }
 
 /// Inside such a part, a reference or a keyword can mean something else than it does at the root.
-fn opens_scope(value: &Value) -> bool {
-    ["$id", "id", "$schema"].iter().any(|key| value[key].is_string()) || children(value).any(|(_, it)| opens_scope(it))
+fn opens_scope(value: &Value, keys: &[&str]) -> bool {
+    keys.iter().any(|key| value[key].is_string()) || children(value).any(|(_, it)| opens_scope(it, keys))
 }
 
 struct Scale<'a> {
@@ -203,6 +209,7 @@ mod tests {
             (json!({ "pattern": r"^(?=.*\d)(?=.*[a-z]).{8,}$" }), json!("password1")),
             (json!({ "properties": { "left": itself, "right": itself } }), json!({ "left": { "right": {} } })),
             (json!({ "uniqueItems": true }), json!(["read", "write"])),
+            (json!({ "examples": [{ "id": "abc" }] }), json!({})),
         ] {
             assert!(is_light_as_a_field(schema.clone(), value), "{schema}");
         }

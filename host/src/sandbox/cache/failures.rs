@@ -3,7 +3,7 @@
 use super::{Cache, DAY};
 use crate::config::disk::{self, Stamp, age};
 use std::path::{Path, PathBuf};
-use std::{fs, io, io::Write};
+use std::{fs, io};
 
 impl Cache {
     /// It holds for a day, since a busy machine may have been the cause.
@@ -13,9 +13,7 @@ impl Cache {
     }
 
     pub fn remember_failure(&self, source: &Path, stamp: Stamp, reason: &str) -> io::Result<()> {
-        let mut staged = disk::stage_in(&self.folder)?;
-        staged.write_all(reason.as_bytes())?;
-        Ok(staged.persist(self.failure_path(source, stamp)).map(drop)?)
+        disk::replace_unsynced(&self.failure_path(source, stamp), reason.as_bytes())
     }
 
     fn failure_path(&self, source: &Path, stamp: Stamp) -> PathBuf {

@@ -22,7 +22,7 @@ use tempfile::NamedTempFile;
 use wasmtime::component::Component;
 
 /// Raise it when an entry's layout, or the way a description is made, changes within a version.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const FOOTER_BYTES: u64 = 8 + 32 + 32;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 /// How long another host's compiler is waited for. That host may be suspended.

@@ -4,7 +4,7 @@ use super::Cache;
 use crate::config::disk::{self, Stamp};
 use blake3::Hash;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -34,12 +34,7 @@ impl Cache {
             _ = File::options().write(true).open(self.entry_path(older)).and_then(|it| it.set_modified(UNIX_EPOCH));
         }
         let stamp = stamp.map(|stamp| stamp.to_string()).unwrap_or_default();
-        let write = || -> io::Result<()> {
-            let mut staged = disk::stage_in(&self.folder)?;
-            staged.write_all(format!("{key}\n{previous}\n{stamp}\n{}", source.display()).as_bytes())?;
-            Ok(staged.persist(path).map(drop)?)
-        };
-        _ = write();
+        _ = disk::replace_unsynced(&path, format!("{key}\n{previous}\n{stamp}\n{}", source.display()).as_bytes());
     }
 
     /// By the file's name, so that a project's builds and the installed plugin share it.

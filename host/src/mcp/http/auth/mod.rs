@@ -46,7 +46,12 @@ impl Identity {
 /// Takes the token out of the headers, so that nothing further on can pass it along.
 pub async fn identify(gateway: &Gateway, headers: &mut HeaderMap) -> Result<Identity, Refused> {
     let authorization = headers.remove(header::AUTHORIZATION);
-    let Some(authenticator) = &gateway.authenticator else { return Ok(Identity::owner()) };
+    let Some(authenticator) = &gateway.authenticator else {
+        let is_proxied =
+            ["forwarded", "x-forwarded-for", "x-real-ip", "via"].iter().any(|name| headers.contains_key(*name));
+        let refusal = || Refused::new(StatusCode::FORBIDDEN, "--no-auth serves no proxy. Drop it, and send a token.");
+        return if is_proxied { Err(refusal()) } else { Ok(Identity::owner()) };
+    };
     let credentials = authorization.as_ref().and_then(|value| value.to_str().ok()?.split_once(' '));
     let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
     authenticator.identify(token).await.map_err(|failure| failure.refuse(&oauth::challenge(&gateway.config())))
