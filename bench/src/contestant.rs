@@ -67,8 +67,17 @@ impl Contestant {
         Ok(Self { home, ..self.clone() })
     }
 
+    /// Takes over what wasmbay has compiled in another kept home, to shorten a set-up that is not timed.
+    pub fn with_cache_of(self, home: &str) -> Result<Self> {
+        let cache = kept(home)?.join("cache");
+        if cache.exists() {
+            output(Command::new("cp").arg("-au").arg(cache).arg(&self.home))?;
+        }
+        Ok(self)
+    }
+
     pub fn start(&self) -> Result<Stdio> {
-        Stdio::start(self.server.serve(&self.home, None))
+        Stdio::start(self.server, self.server.serve(&self.home, None))
     }
 
     /// Started, and past its first result.

@@ -14,11 +14,15 @@ use anyhow::Result;
 
 fn main() -> Result<()> {
     let words: Vec<_> = std::env::args().skip(1).map(|word| word.to_lowercase()).collect();
-    let is_wanted = |row: &str| words.is_empty() || words.iter().any(|word| row.to_lowercase().contains(word));
-    let servers = server::Server::taking_part();
+    let (unwanted, wanted): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.starts_with('-'));
+    let is_wanted = |row: &str| {
+        let holds = |word: &&String| row.to_lowercase().contains(word.trim_start_matches('-'));
+        (wanted.is_empty() || wanted.iter().any(holds)) && !unwanted.iter().any(holds)
+    };
+    let servers = server::Server::taking_part()?;
     let mut report = report::Report::new(&servers);
     for race in races::all().filter(|race| race.rows.iter().any(|row| is_wanted(row.name))) {
-        report.race(race, &race.run(&servers)?);
+        report.race(race, &race.run(&servers));
     }
     solo::run(&is_wanted, &mut report)?;
     report.finish()

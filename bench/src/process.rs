@@ -8,6 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::{sleep, spawn};
 use std::time::{Duration, Instant};
 
+/// Longer than any row leaves a server alone.
+const IDLE_LIMIT: Duration = Duration::from_secs(5);
+
 /// Killed when dropped.
 pub struct Process {
     child: Arc<Mutex<Child>>,
@@ -34,14 +37,29 @@ impl Process {
         });
     }
 
+    /// Ends the wait for a server that neither answers nor works, which it may do for longer if it compiles.
+    pub fn kill_when_idle(&self) {
+        let (child, id) = (Arc::downgrade(&self.child), self.id);
+        spawn(move || {
+            let mut before = Duration::ZERO;
+            loop {
+                sleep(IDLE_LIMIT);
+                let (child, now) = (child.upgrade()?, processor_time(id));
+                if now.abs_diff(before) < IDLE_LIMIT / 20 {
+                    return child.lock().unwrap().kill().ok();
+                }
+                before = now;
+            }
+        });
+    }
+
     /// Waits until it has all but stopped working.
     pub fn settle(&self) -> Result<()> {
         let started = Instant::now();
-        let nanoseconds = || self.sum("schedstat", |text| text.split(' ').next()?.parse().ok());
         loop {
-            let before = nanoseconds();
+            let before = processor_time(self.id);
             sleep(Duration::from_millis(100));
-            if nanoseconds().abs_diff(before) < 1_000_000 {
+            if processor_time(self.id).abs_diff(before) < Duration::from_millis(1) {
                 return Ok(());
             }
             ensure!(started.elapsed().as_secs() < 120, "it stays busy");
@@ -49,7 +67,16 @@ impl Process {
     }
 
     pub fn resident_megabytes(&self) -> f64 {
-        let kibibytes = |id| field(&fs::read_to_string(format!("/proc/{id}/status")).ok()?, "VmRSS:");
+        self.megabytes("VmRSS:")
+    }
+
+    /// The most that was ever resident.
+    pub fn peak_megabytes(&self) -> f64 {
+        self.megabytes("VmHWM:")
+    }
+
+    fn megabytes(&self, name: &str) -> f64 {
+        let kibibytes = |id| field(&fs::read_to_string(format!("/proc/{id}/status")).ok()?, name);
         family(self.id).into_iter().filter_map(kibibytes).sum::<u64>() as f64 * 1024.0 / 1e6
     }
 
@@ -69,10 +96,6 @@ impl Process {
     fn threads(&self) -> impl Iterator<Item = PathBuf> {
         family(self.id).into_iter().flat_map(threads)
     }
-
-    fn sum(&self, file: &str, read: fn(&str) -> Option<u64>) -> u64 {
-        self.threads().filter_map(|thread| read(&fs::read_to_string(thread.join(file)).ok()?)).sum()
-    }
 }
 
 impl Drop for Process {
@@ -81,6 +104,13 @@ impl Drop for Process {
         _ = child.kill();
         _ = child.wait();
     }
+}
+
+/// Of the threads that are alive.
+fn processor_time(id: u32) -> Duration {
+    let nanoseconds =
+        |thread: PathBuf| fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').next()?.parse().ok();
+    family(id).into_iter().flat_map(threads).filter_map(nanoseconds).map(Duration::from_nanos).sum()
 }
 
 fn threads(id: u32) -> impl Iterator<Item = PathBuf> {

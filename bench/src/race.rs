@@ -46,14 +46,22 @@ pub struct Outcome {
 }
 
 impl Race {
-    pub fn run(&self, servers: &[Server]) -> Result<Vec<Outcome>> {
-        let mut entries = Vec::new();
+    /// A server that fails is out of this race only.
+    pub fn run(&self, servers: &[Server]) -> Vec<Outcome> {
+        let (mut entries, mut absent) = (Vec::new(), Vec::new());
         for &server in servers.iter().filter(|server| self.servers.contains(server)) {
-            let contestants = (self.enter)(server).with_context(|| format!("cannot set {} up", server.name()))?;
-            entries.extend(contestants.into_iter().map(|contestant| (contestant, Ok(Vec::new()))));
+            match (self.enter)(server).context("cannot set it up") {
+                Ok(contestants) => {
+                    entries.extend(contestants.into_iter().map(|contestant| (contestant, Ok(Vec::new()))))
+                }
+                Err(error) => absent.push(Outcome { server, variant: "", medians: Err(error) }),
+            }
         }
-        for _ in 0..rounds(self.rounds) {
-            for (contestant, samples) in &mut entries {
+        let count = entries.len();
+        for round in 0..rounds(self.rounds) {
+            // Each round starts with the next contestant.
+            for turn in round..round + count {
+                let (contestant, samples) = &mut entries[turn % count];
                 let Ok(so_far) = samples else { continue };
                 match (self.measure)(contestant) {
                     Ok(figures) => so_far.push(figures),
@@ -69,12 +77,13 @@ impl Race {
             variant,
             medians: samples.map(medians),
         };
-        Ok(entries.into_iter().map(outcome).collect())
+        entries.into_iter().map(outcome).chain(absent).collect()
     }
 }
 
 fn rounds(default: usize) -> usize {
-    std::env::var("ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(default).max(1)
+    let given = std::env::var("ROUNDS").ok().and_then(|rounds| rounds.parse().ok());
+    given.filter(|_| default > 1).unwrap_or(default).max(1)
 }
 
 pub fn percentile(percent: usize, samples: impl Iterator<Item = f64>) -> f64 {

@@ -32,7 +32,7 @@ impl<'a> Report<'a> {
         for outcome in outcomes {
             self.measured.push(outcome.server);
             if let Err(error) = &outcome.medians {
-                self.failures.push((outcome.server, format!("\"{}\": {error:#}", race.rows[0].name)));
+                self.fail(outcome.server, race.rows[0].name, error);
             }
         }
     }
@@ -40,18 +40,31 @@ impl<'a> Report<'a> {
     pub fn solo(&mut self, kind: &str, name: &str, seconds: Result<f64>) {
         let cell = seconds.as_ref().map_or("fails".into(), |seconds| show(*seconds, Unit::Seconds));
         self.row(&[kind, "wasmbay"], &[name.into(), cell]);
-        self.failures.extend(seconds.err().map(|error| (Server::Wasmbay, format!("\"{name}\": {error:#}"))));
+        if let Err(error) = &seconds {
+            self.fail(Server::Wasmbay, name, error);
+        }
+    }
+
+    /// Says so at once on stderr, and again below the tables.
+    fn fail(&mut self, server: Server, row: &str, error: &anyhow::Error) {
+        let failure = format!("{} fails at \"{row}\": {error:#}", server.name());
+        eprintln!("{failure}");
+        self.failures.push((server, failure));
     }
 
     /// Fails if wasmbay could not do some work. A missed target is no failure.
     pub fn finish(self) -> Result<()> {
         ensure!(!self.head.is_empty(), "no row has that word in its name");
         println!("\nA ratio above 1 is in wasmbay's favour.\n");
-        for (server, failure) in &self.failures {
-            println!("- {} fails at {failure}", server.name());
+        for (_, failure) in &self.failures {
+            println!("- {failure}");
         }
         for server in self.servers.iter().filter(|server| self.measured.contains(server)) {
-            println!("- {} {}", server.name(), server.version()?);
+            println!(
+                "- {} {}",
+                server.name(),
+                server.version().unwrap_or_else(|error| format!("gives no version: {error:#}"))
+            );
         }
         ensure!(self.failures.iter().all(|(server, _)| *server != Server::Wasmbay), "wasmbay failed");
         Ok(())
@@ -63,7 +76,8 @@ impl<'a> Report<'a> {
             Some(if row.unit == Unit::PerSecond { ours / theirs } else { theirs / ours })
         };
         let lead_over = |is_rival: fn(Server) -> bool| {
-            peers.iter().filter(|(peer, _)| is_rival(*peer)).filter_map(|(_, theirs)| lead(*theirs)).reduce(f64::min)
+            let rivals = peers.iter().filter(|(peer, _)| is_rival(*peer));
+            rivals.filter_map(|(peer, theirs)| Some((lead(*theirs)?, peer.name()))).min_by(|a, b| a.0.total_cmp(&b.0))
         };
         let (over_hosts, over_sdk) = (lead_over(Server::is_wasm_peer), lead_over(|peer| peer == Server::TypeScript));
         let shown = |figure: Option<f64>| figure.map_or("fails".into(), |figure| show(figure, row.unit));
@@ -73,16 +87,19 @@ impl<'a> Report<'a> {
             }
             None => String::new(),
         };
+        let beat = |least: f64, over: Option<(f64, &str)>, absent: &str| {
+            (format!("{least}x {}", over.map_or(absent, |(_, name)| name)), over.map(|(lead, _)| lead >= least))
+        };
         let verdict = |target: &Target| {
             let (aim, is_met) = match *target {
-                Target::Host(least) => (format!("{least}x the host"), over_hosts.map(|lead| lead >= least)),
-                Target::Sdk(least) => (format!("{least}x the TypeScript SDK"), over_sdk.map(|lead| lead >= least)),
+                Target::Host(least) => beat(least, over_hosts, "the best Wasm host"),
+                Target::Sdk(least) => beat(least, over_sdk, Server::TypeScript.name()),
                 Target::AtMost(most) => (format!("At most {}", show(most, row.unit)), ours.map(|ours| ours <= most)),
             };
             format!("{aim}: {}", is_met.map_or("not measured", |is_met| if is_met { "met" } else { "MISSED" }))
         };
         let verdicts = row.targets.iter().map(verdict).collect::<Vec<_>>().join("; ");
-        let last = [over_hosts.map(times).unwrap_or_default(), verdicts];
+        let last = [over_hosts.map(|(lead, name)| format!("{} ({name})", times(lead))).unwrap_or_default(), verdicts];
         [shown(ours)].into_iter().chain(self.servers[1..].iter().map(peer)).chain(last).collect()
     }
 

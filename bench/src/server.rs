@@ -1,7 +1,7 @@
 //! The programs under test, and how each is started.
 
 use crate::disk::{guests, output, repository};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -23,11 +23,22 @@ impl Server {
     pub const ALL: &[Self] = &[Wasmbay, Act, HyperMcp, Wassette, TypeScript, Python];
 
     /// wasmbay comes first.
-    pub fn taking_part() -> Vec<Self> {
-        let chosen = env::var("PEERS").ok().map(|peers| peers.to_lowercase());
-        let is_chosen = |server: Self| chosen.as_ref().is_none_or(|peers| peers.contains(&server.id()));
-        let takes_part = |&server: &Self| server == Wasmbay || (is_chosen(server) && server.program().is_some());
-        Self::ALL.iter().copied().filter(takes_part).collect()
+    pub fn taking_part() -> Result<Vec<Self>> {
+        let peers = &Self::ALL[1..];
+        let named = |id: &str| {
+            let ids = peers.iter().map(|peer| peer.id()).collect::<Vec<_>>().join(", ");
+            let peer = peers.iter().copied().find(|peer| peer.id() == id.trim());
+            let peer = peer.with_context(|| format!("PEERS names `{id}`. Give `none`, or some of: {ids}"))?;
+            let variable = peer.id().to_uppercase().replace('-', "_");
+            ensure!(peer.program().is_some(), "PEERS names `{id}`. Set {variable} to its binary");
+            Ok(peer)
+        };
+        let chosen: Vec<_> = match env::var("PEERS").map(|ids| ids.to_lowercase()).as_deref() {
+            Ok("none") => Vec::new(),
+            Ok(ids) => ids.split(',').map(named).collect::<Result<_>>()?,
+            Err(_) => peers.iter().copied().filter(|peer| peer.program().is_some()).collect(),
+        };
+        Ok(Self::ALL.iter().copied().filter(|server| *server == Wasmbay || chosen.contains(server)).collect())
     }
 
     pub fn name(self) -> &'static str {

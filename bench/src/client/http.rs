@@ -1,6 +1,6 @@
 //! Streamable HTTP on kept-alive connections, all driven by one thread.
 
-use super::{Call, INITIALIZED, check_all, handshake, request, retry};
+use super::{Call, INITIALIZED, check_all, check_handshake, handshake, request, retry};
 use crate::contestant::Contestant;
 use crate::disk::output;
 use crate::process::Process;
@@ -12,7 +12,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Era {
@@ -84,10 +84,12 @@ impl Http {
             self.connections.push(Connection { stream, _registered: registered, headers: String::new() });
             if self.era == Era::Sessions {
                 let response = self.post(index, &handshake())?;
+                check_handshake(&message(&response)?)?;
                 let session = Head::of(&response)?.context("no head")?.session.context("it opened no session")?;
                 self.connections[index].headers =
                     format!("mcp-session-id: {session}\r\nmcp-protocol-version: 2025-06-18\r\n");
-                self.post(index, INITIALIZED)?;
+                let status = Head::of(&self.post(index, INITIALIZED)?)?.context("no head")?.status;
+                ensure!(status == 202, "it answered a notification with status {status}");
             }
         }
         Ok(())
@@ -206,6 +208,7 @@ impl Lane {
 }
 
 struct Head<'a> {
+    status: u16,
     length: usize,
     /// There is none if the body comes in chunks.
     body_length: Option<usize>,
@@ -215,13 +218,13 @@ struct Head<'a> {
 impl<'a> Head<'a> {
     fn of(response: &'a [u8]) -> Result<Option<Self>> {
         let mut headers = [httparse::EMPTY_HEADER; 16];
-        let httparse::Status::Complete(length) = httparse::Response::new(&mut headers).parse(response)? else {
-            return Ok(None);
-        };
+        let mut parsed = httparse::Response::new(&mut headers);
+        let httparse::Status::Complete(length) = parsed.parse(response)? else { return Ok(None) };
+        let status = parsed.code.context("no status")?;
         let header =
             |name| str::from_utf8(headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value).ok();
         let body_length = header("content-length").map(str::parse).transpose()?;
-        Ok(Some(Self { length, body_length, session: header("mcp-session-id") }))
+        Ok(Some(Self { status, length, body_length, session: header("mcp-session-id") }))
     }
 
     fn ends(&self, response: &[u8]) -> bool {
@@ -239,6 +242,7 @@ fn message(response: &[u8]) -> Result<Value> {
         rest = &rest[start + size as usize + 2..];
     }
     let body = String::from_utf8(body)?;
+    ensure!(head.status == 200, "it answered with status {}: {body:.300}", head.status);
     let json = body.lines().rev().find_map(|line| line.strip_prefix("data:")).unwrap_or(&body);
     serde_json::from_str(json).with_context(|| format!("it answered {body:.300}"))
 }

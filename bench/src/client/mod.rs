@@ -11,8 +11,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
-/// A server that is still running after this long is taken to hang.
-const PATIENCE: Duration = Duration::from_secs(600);
 const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
 
 #[derive(Clone)]
@@ -47,6 +45,12 @@ fn request(id: usize, method: &str, params: Value) -> String {
 fn handshake() -> String {
     let client = json!({ "name": "bench", "version": "1" });
     request(0, "initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }))
+}
+
+fn check_handshake(reply: &Value) -> Result<()> {
+    let is_accepted = reply["id"] == 0 && reply["result"]["protocolVersion"].is_string();
+    ensure!(is_accepted, "it answered the handshake with {:.300}", reply.to_string());
+    Ok(())
 }
 
 /// Each call, numbered from `first_id`, must have exactly one reply, and the right one.

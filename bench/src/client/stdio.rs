@@ -1,10 +1,15 @@
-use super::{Call, INITIALIZED, PATIENCE, check_all, handshake, request, retry};
+use super::{Call, INITIALIZED, check_all, check_handshake, handshake, request, retry};
 use crate::process::Process;
+use crate::server::Server;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio as Pipe};
 use std::time::{Duration, Instant};
+
+/// A server that is still running after this long is taken to hang. Only wasmbay has to compile 500 plugins.
+const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE_WITH_PEERS: Duration = Duration::from_secs(90);
 
 pub struct Stdio {
     pub process: Process,
@@ -31,14 +36,20 @@ impl Batch {
 
 impl Stdio {
     /// Starts the process and shakes hands.
-    pub fn start(mut command: Command) -> Result<Self> {
+    pub fn start(server: Server, mut command: Command) -> Result<Self> {
         let process = Process::start(command.stdin(Pipe::piped()).stdout(Pipe::piped()))?;
         let (input, output) = process.take_pipes();
         let output = BufReader::with_capacity(1 << 16, output);
         let mut client = Self { process, input, output, inbox: Vec::new(), next_id: 1 };
         client.send(handshake())?;
-        client.process.kill_after(PATIENCE);
+        if server == Server::Wasmbay {
+            client.process.kill_after(PATIENCE);
+        } else {
+            client.process.kill_after(PATIENCE_WITH_PEERS);
+            client.process.kill_when_idle();
+        }
         client.receive()?;
+        check_handshake(&serde_json::from_slice(&client.inbox)?)?;
         client.inbox.clear();
         client.send(INITIALIZED.into())?;
         Ok(client)
@@ -56,7 +67,7 @@ impl Stdio {
 
     /// Calls until the result is right: the plugin may still be loading.
     pub fn await_result(&mut self, call: &Call) -> Result<()> {
-        retry(PATIENCE / 10, || Ok(call.check(&self.ask("tools/call", call.params())?)))
+        retry(PATIENCE / 5, || Ok(call.check(&self.ask("tools/call", call.params())?)))
     }
 
     /// Lists every page, until there are this many tools. Gives the time that was spent waiting for the last list.

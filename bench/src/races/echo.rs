@@ -25,12 +25,19 @@ pub const RACES: &[Race] = &[
         let (mut client, calls) = (contestant.ready()?, contestant.echoes(25_000));
         Ok(vec![warm_run(contestant, || client.rate(&calls, 32, STRETCH))?])
     }),
-    race(&[row("Echo of 1.2 MB with escapes", Seconds, &[Host(2.0), Sdk(2.0)])], 5, |contestant| {
-        round_trip(contestant, &vec![contestant.echo(&text_with_escapes(1_200_000)); 7])
-    }),
-    race(&[row("Echo of 12 MB with escapes", Seconds, &[])], 3, |contestant| {
-        round_trip(contestant, &[contestant.echo(&text_with_escapes(12_000_000))])
-    }),
+    race(
+        &[
+            row("Echo of 1.2 MB with escapes", Seconds, &[Host(2.0), Sdk(2.0)]),
+            row("Echo of 1.2 MB: peak memory", Megabytes, &[]),
+        ],
+        5,
+        |contestant| round_trip(contestant, &vec![contestant.echo(&text_with_escapes(1_200_000)); 7]),
+    ),
+    race(
+        &[row("Echo of 12 MB with escapes", Seconds, &[]), row("Echo of 12 MB: peak memory", Megabytes, &[])],
+        3,
+        |contestant| round_trip(contestant, &[contestant.echo(&text_with_escapes(12_000_000))]),
+    ),
     race(&[row("Wake-ups in 2 idle seconds", Count, &[AtMost(0.0)])], 1, |contestant| {
         wake_ups(&contestant.ready()?.process)
     }),
@@ -54,8 +61,10 @@ pub fn wake_ups(process: &Process) -> Result<Vec<f64>> {
     Ok(vec![process.wake_ups(Duration::from_secs(2)) as f64])
 }
 
+/// Gives the median, and the peak of memory.
 fn round_trip(contestant: &Contestant, calls: &[Call]) -> Result<Vec<f64>> {
     let mut client = contestant.ready()?;
     client.process.kill_after(Duration::from_secs(10));
-    Ok(vec![median_seconds(&warm_run(contestant, || client.round_trips(calls, Duration::ZERO, STRETCH))?)])
+    let trips = warm_run(contestant, || client.round_trips(calls, Duration::ZERO, STRETCH))?;
+    Ok(vec![median_seconds(&trips), client.process.peak_megabytes()])
 }

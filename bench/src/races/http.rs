@@ -40,7 +40,8 @@ fn calls(contestant: &Contestant, era: Era) -> Result<Vec<f64>> {
     let mut client = Http::start(contestant, era)?;
     let small = contestant.echoes(20_000);
     let (one, _) = warm_run(contestant, || client.run(&small[..2000], STRETCH))?;
-    let (large, _) = client.run(&vec![contestant.echo(&text_with_escapes(1_200_000)); 7], STRETCH)?;
+    let large = vec![contestant.echo(&text_with_escapes(1_200_000)); 7];
+    let (large, _) = warm_run(contestant, || client.run(&large, STRETCH))?;
     client.connect(64)?;
     let (_, rate) = warm_run(contestant, || client.run(&small, STRETCH))?;
     Ok(vec![rate, median_seconds(&one), median_seconds(&large)])

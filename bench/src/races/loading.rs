@@ -7,8 +7,8 @@ use crate::disk::{guests, prepare, put};
 use crate::race::{Race, Row, Target::*, Unit::*, median_seconds};
 use crate::server::Server::{self, *};
 use anyhow::Result;
-use std::fs;
-use std::time::{Duration, Instant};
+use std::fs::{self, File};
+use std::time::{Duration, Instant, SystemTime};
 
 pub const RACES: &[Race] = &[
     Race {
@@ -88,8 +88,11 @@ fn drop_rebuilt(contestant: &Contestant) -> Result<Vec<f64>> {
 /// Of the file that waits in the home.
 fn time_drop(contestant: &Contestant, client: &mut Stdio) -> Result<f64> {
     client.process.settle()?;
+    let staged = contestant.home.join(&contestant.plugin).with_extension("wasm");
+    // As a compiler leaves it: a host may trust an older file sooner.
+    File::open(&staged)?.set_modified(SystemTime::now())?;
     let started = Instant::now();
-    contestant.drop_in(client, &contestant.home.join(&contestant.plugin).with_extension("wasm"))?;
+    contestant.drop_in(client, &staged)?;
     client.await_result(&contestant.echo("dropped"))?;
     Ok(started.elapsed().as_secs_f64())
 }

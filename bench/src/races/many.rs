@@ -3,6 +3,7 @@
 use super::{PLUGIN_HOSTS, echo, row};
 use crate::client::{Call, Stdio};
 use crate::contestant::{Contestant, Plugin, guest, reworded};
+use crate::disk::prepare;
 use crate::race::{Race, Target::*, Unit::*, percentile};
 use crate::server::Server;
 use anyhow::Result;
@@ -18,7 +19,7 @@ pub const RACES: &[Race] = &[
             row("50 plugins: first full list", Seconds, &[]),
         ],
         servers: PLUGIN_HOSTS,
-        enter: |server| crowd(server, "echo", 50, 50),
+        enter: |server| crowd(server, &guest(server, "echo")?, 50, 50),
         measure: |contestant| start_and_list(contestant, 50),
         rounds: 5,
     },
@@ -28,7 +29,7 @@ pub const RACES: &[Race] = &[
             row("500 plugins, 5,000 tools: memory", Megabytes, &[]),
             row("500 plugins, 5,000 tools: first full list", Seconds, &[]),
         ],
-        servers: PLUGIN_HOSTS,
+        servers: &[Server::Wasmbay],
         enter: large_crowd,
         measure: |contestant| start_and_list(contestant, 5000),
         rounds: 3,
@@ -65,13 +66,13 @@ fn copies(wasm: &[u8], count: usize) -> Vec<Plugin> {
     (0..count).map(|number| (id(number), reworded(wasm, "echo", &id(number)))).collect()
 }
 
-fn crowd(server: Server, name: &str, plugins: usize, tools: usize) -> Result<Vec<Contestant>> {
-    let copies = copies(&guest(server, name)?, plugins);
-    Ok(vec![Contestant::new(server, &plugins.to_string(), &copies)?.warmed(tools)?])
+fn crowd(server: Server, wasm: &[u8], plugins: usize, tools: usize) -> Result<Vec<Contestant>> {
+    Ok(vec![Contestant::new(server, &plugins.to_string(), &copies(wasm, plugins))?.warmed(tools)?])
 }
 
+/// Of plain components, which compile several times sooner than plugins on the SDK.
 pub fn large_crowd(server: Server) -> Result<Vec<Contestant>> {
-    crowd(server, "ten_tools", 500, 5000)
+    crowd(server, &fs::read(prepare("plain")?.join("ten_tools.wasm"))?, 500, 5000)
 }
 
 fn start_and_list(contestant: &Contestant, tools: usize) -> Result<Vec<f64>> {
@@ -85,7 +86,7 @@ fn start_and_list(contestant: &Contestant, tools: usize) -> Result<Vec<f64>> {
 fn change_one(contestant: &Contestant) -> Result<Vec<f64>> {
     let (log, mut serve) = (contestant.home.join("stderr"), contestant.server.serve(&contestant.home, None));
     serve.stderr(File::create(&log)?);
-    let mut client = Stdio::start(serve)?;
+    let mut client = Stdio::start(contestant.server, serve)?;
     client.await_tools(5000)?;
     let loads = |client: &Stdio| -> Result<usize> {
         client.process.settle()?;

@@ -65,7 +65,10 @@ const SCENES: &[Scene] = &[
     Scene {
         case: ", a Python plugin",
         rows: &[ON_A_FILE],
-        set_up: || Ok((six_plugins()?, fs::read(prepare("python-plain")?.join("first.wasm"))?)),
+        set_up: || {
+            let contestant = six_plugins()?.with_cache_of("python-plain-wasmbay")?;
+            Ok((contestant, fs::read(prepare("python-plain")?.join("first.wasm"))?))
+        },
     },
 ];
 
@@ -91,7 +94,7 @@ pub fn run(address: &str, is_wanted: &dyn Fn(&str) -> bool, report: &mut Report)
 /// Those of a new home.
 fn six_plugins() -> Result<Contestant> {
     let contestant = Contestant { home: scratch("commands")?, ..Contestant::new(Wasmbay, "empty", &[])? };
-    contestant.warmed(1)
+    contestant.with_cache_of("tools")?.warmed(1)
 }
 
 fn small_plugin() -> Result<Vec<u8>> {

@@ -9,6 +9,7 @@ use crate::server::Server::Wasmbay;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -52,7 +53,7 @@ pub fn run(address: &str, is_wanted: &dyn Fn(&str) -> bool, report: &mut Report)
 
 fn measure(home: &Path, row: &Row) -> Result<f64> {
     _ = fs::remove_dir_all(home.join("data"));
-    let mut client = Stdio::start(Wasmbay.serve(home, None))?;
+    let mut client = Stdio::start(Wasmbay, Wasmbay.serve(home, None))?;
     row.first.iter().try_for_each(|call| client.call(call))?;
     Ok(median_seconds(&client.round_trips(&row.calls, Duration::ZERO, STRETCH)?))
 }
@@ -70,7 +71,7 @@ fn rows(address: &str) -> Vec<Row> {
     ];
     let orders = &orders.map(|sql| Call::new("query", query(sql), ""));
     let write = |bytes: usize| json!({ "path": "written.txt", "content": "words\n".repeat(bytes / 6) });
-    let page = |n: usize| json!({ "path": "large.txt", "offset": (n - 1) * 1_000_000, "max_chars": 1_000_000 });
+    let last_page = json!({ "path": "large.txt", "offset": 99_996_000 });
     let image = Call::new("generateImage", json!({ "prompt": "a cat" }), "/made");
     vec![
         row("echo", "", json!({ "text": "hi" }), "Echo: hi"),
@@ -86,8 +87,8 @@ fn rows(address: &str) -> Vec<Row> {
         row("flip_coin", "1,000 coins", json!({ "count": 1000 }), "Heads"),
         row("date-diff", "", json!({ "start": "2026-01-01", "end": "May 22, 2026" }), "141 days"),
         row("read-file", "4 kB", json!({ "path": "few/small.txt" }), "small"),
-        row("read-file", "the last page of 100 MB", json!({ "path": "large.txt", "offset": 99_996_000 }), "large"),
-        varied("read-file", "100 MB in pages of 1 MB, each", 100, page, "large"),
+        row("read-file", "the last page of 100 MB", last_page, &lines(99_996_000..100_000_000)),
+        pages(),
         row("list-files", "10 entries", json!({ "path": "few" }), "10 entries"),
         row("list-files", "100,000 entries", json!({ "path": "many" }), "100000 entries"),
         row("search-files", "10 files by text", json!({ "path": "few", "text": "needle" }), "needle"),
@@ -117,6 +118,21 @@ fn rows(address: &str) -> Vec<Row> {
     ]
 }
 
+/// A part of the large file. Each line has 40 bytes, and says where it starts.
+fn lines(bytes: Range<usize>) -> String {
+    bytes.step_by(40).map(|offset| format!("A line of a large file, at {offset:012}\n")).collect()
+}
+
+/// Each must end with its own last line, just before the note that it is cut.
+fn pages() -> Row {
+    let page = |n: usize| json!({ "path": "large.txt", "offset": (n - 1) * 1_000_000, "max_chars": 1_000_000 });
+    let mut row = varied("read-file", "100 MB in pages of 1 MB, each", 100, page, "");
+    for (call, end) in row.first.iter_mut().chain(&mut row.calls).zip((1_000_000..).step_by(1_000_000)) {
+        call.expected = lines(end - 40..end) + "\n\n[";
+    }
+    row
+}
+
 fn granted_folder() -> Result<PathBuf> {
     let folder = kept("granted")?;
     // It is written last.
@@ -124,7 +140,7 @@ fn granted_folder() -> Result<PathBuf> {
         put(&folder.join("few/small.txt"), "small\n".repeat(4000 / 6))?;
         (1..10).try_for_each(|n| put(&folder.join(format!("few/{n}.txt")), "a needle\n"))?;
         (0..100_000).try_for_each(|n| put(&folder.join(format!("many/{n}")), ""))?;
-        put(&folder.join("large.txt"), "A line of a large file, 40 bytes long..\n".repeat(2_500_000) + "a needle\n")?;
+        put(&folder.join("large.txt"), lines(0..100_000_000) + "a needle\n")?;
     }
     Ok(folder)
 }
