@@ -23,7 +23,10 @@ impl Guest for Hoarder {
         let (large, folders) = ("a".repeat(2 << 20), get_directories());
         let request = || Box::leak(Box::new(OutgoingRequest::new(Fields::new())));
         let take_one = || match &*what {
-            "timers" => Some(monotonic_clock::subscribe_duration(1)).map(forget),
+            "timers" => {
+                forget(monotonic_clock::subscribe_duration(1));
+                Some(())
+            }
             "listings" => folders[0].0.read_directory().ok().map(forget),
             "fields" => Fields::from_list(&[("a".into(), large[..60_000].into())]).ok().map(forget),
             "large fields" => Fields::from_list(&[("a".into(), large.clone().into())]).ok().map(forget),
